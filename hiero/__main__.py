@@ -1,0 +1,3 @@
+from hiero.cli.main import main
+
+main()

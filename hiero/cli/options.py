@@ -1,0 +1,12 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+Input = Annotated[str, typer.Argument(metavar="[INPUT]", help="A file, or - for standard input.")]
+Output = Annotated[Path | None, typer.Option("-o", "--output", help="Write here instead of to standard output.")]
+Encoding = Annotated[str, typer.Option(help="The encoding of the text that is read. Output is always UTF-8.")]
+Threads = Annotated[int | None, typer.Option(min=1, max=1024, show_default="all cores", help="Number of threads.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seed of every random choice.")]

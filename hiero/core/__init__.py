@@ -1,0 +1,1 @@
+"""What several stages share: errors, hash tables, arenas, array files and the thread runner."""

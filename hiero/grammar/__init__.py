@@ -1,0 +1,1 @@
+"""Translation rules: extraction, scoring, storage and look-up."""

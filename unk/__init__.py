@@ -1,0 +1,1 @@
+"""Prediction of unknown Chinese words."""
