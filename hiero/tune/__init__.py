@@ -1,0 +1,1 @@
+"""Learning from the decoder: scores, and the weights that maximise them."""
