@@ -1,1 +1,1 @@
-"""Vocabularies and integer-coded corpora."""
+"""Vocabularies, integer-coded corpora, and the text pipeline that makes them from raw lines."""

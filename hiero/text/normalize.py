@@ -1,0 +1,57 @@
+"""Three forms of a text, each a step further from the original.
+
+- `tidy` evens out white space and drops invisible characters.
+- `fold_width` gives the characters that may be copied to a translation. It keeps every offset.
+- `lookup_form` gives the word that models see. It loses information (10⁶ becomes 106), so it is never output.
+"""
+
+import re
+import unicodedata
+
+# Stand-ins for straight quotes that open, and for a hyphen with space round it. `tidy` clears them out of real text.
+OPENING_DOUBLE, OPENING_SINGLE, DASH = "\x01", "\x02", "\x03"
+# A token that starts with this is a placeholder. Its look-up form is in capitals, which no word's is.
+PLACEHOLDER = "\x04"
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
+_HALF_WIDTH_KANA = re.compile("[\uff61-\uff9f]+")
+_FULL_WIDTH = re.compile("[\uff01-\uff5e\uffe0-\uffe6]")
+_NARROW = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFFE7)} | {"￣": "¯"}
+_UNMARKED = str.maketrans({OPENING_DOUBLE: '"', OPENING_SINGLE: "'", DASH: "-"})
+_PUNCTUATION = {
+    OPENING_DOUBLE: "“", OPENING_SINGLE: "‘", DASH: "–",
+    '"': "”", "'": "’", "‐": "-", "‑": "-", "〜": "~",
+}  # fmt: skip
+
+
+def _widen_kana(match: re.Match[str]) -> str:
+    return unicodedata.normalize("NFKC", match[0])
+
+
+def tidy(line: str) -> str:
+    """One space between words and none at the ends. Half-width kana are widened here, as that changes the length."""
+    if not line.isprintable():
+        line = _INVISIBLE.sub("", line)
+    if not line.isascii():
+        line = _HALF_WIDTH_KANA.sub(_widen_kana, line)
+    return " ".join(line.split())
+
+
+def fold_width(text: str) -> str:
+    return text if text.isascii() else _FULL_WIDTH.sub(lambda match: _NARROW[match[0]], text)
+
+
+def spelling(token: str) -> str:
+    """A token as it stood in the text."""
+    token = token.lstrip(" ")
+    return lookup_form(token) if token.startswith(PLACEHOLDER) else token.translate(_UNMARKED)
+
+
+def lookup_form(token: str) -> str:
+    token = token.lstrip(" ")
+    if token.startswith(PLACEHOLDER):
+        return "$" + token[1:]
+    if not token.isascii():
+        # NFKC spells a lone accent as a space and a combining mark, and a word may hold no space.
+        token = unicodedata.normalize("NFKC", token).replace(" ", "")
+    return _PUNCTUATION.get(token) or token.lower().replace("’", "'" if len(token) > 1 else "’").replace(" ", "_")
