@@ -1,0 +1,58 @@
+"""The features of extracted rules. Logarithms are natural."""
+
+from collections.abc import Iterable
+
+from hiero.core.errors import HieroError
+
+# In the order of `Feature` in scorer.pxd
+FEATURES = (
+    "EgivenF",  # ln p(target side | source side)
+    "FgivenE",  # ln p(source side | target side); on demand it is an estimate
+    "LexEgivenF",  # ln of the lexical weights, under the rule's most frequent links
+    "LexFgivenE",
+    "Rule",  # 1
+    "Gaps",
+    "Swap",  # 1 if the gaps change order
+    "UnlinkedF",  # words without a link
+    "UnlinkedE",
+    "Count",  # of the rule, its source side and its target side
+    "CountF",
+    "CountE",
+    # Only on demand, where the occurrences of the source side's words are sampled:
+    "Coherence",  # ln of the share of them that give any rule
+    "Samples",  # ln(1 + their number)
+    "Support",  # ln(1 + the number that give this rule)
+    "SingletonF",  # 1 if only one gives any rule
+    "SingletonFE",  # 1 if only one gives this rule
+)
+WHOLE_CORPUS_FEATURES = FEATURES[: FEATURES.index("Coherence")]
+
+CHIANG_FEATURES = ("EgivenF", "FgivenE", "LexEgivenF", "LexFgivenE", "Rule", "Count")
+MOSES_FEATURES = ("FgivenE", "LexFgivenE", "EgivenF", "LexEgivenF")
+MOSES_COUNTS = ("CountE", "CountF", "Count")
+
+# Where tuning starts for on-demand rules, beside a weight of 1 for a language model in log10.
+DEFAULT_WEIGHTS = {
+    "EgivenF": 0.4,
+    "FgivenE": 0.25,
+    "LexEgivenF": 0.1,
+    "LexFgivenE": 0.15,
+    "Rule": 0.0,
+    "Gaps": 0.0,
+    "Swap": 0.0,
+    "UnlinkedF": 0.0,
+    "UnlinkedE": 0.0,
+    "Coherence": 0.3,
+    "Samples": 0.0,
+    "Support": 0.05,
+    "SingletonF": -0.2,
+    "SingletonFE": -0.2,
+}
+
+
+def feature_numbers(names: Iterable[str], known: tuple[str, ...] = FEATURES) -> list[int]:
+    listed = list(names)
+    for name in listed:
+        if name not in known or listed.count(name) > 1:
+            raise HieroError(f"The feature {name!r} is unknown or repeated. Choose from: {', '.join(known)}.")
+    return [FEATURES.index(name) for name in listed]

@@ -1,0 +1,19 @@
+from collections.abc import Iterable
+
+from hiero.grammar.index import CorpusIndex
+from hiero.grammar.source import RuleSource
+
+class OnDemandRules(RuleSource):
+    def __init__(
+        self,
+        index: CorpusIndex,
+        features: Iterable[str],
+        sample_size: int,
+        gapped_sample_size: int,
+        scan_limit: int,
+        max_rules: int | None,
+        cache_bytes: int,
+    ) -> None: ...
+    @property
+    def cached_bytes(self) -> int: ...
+    def preload(self) -> None: ...
