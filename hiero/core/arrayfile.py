@@ -14,7 +14,7 @@ import mmap
 import os
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -49,24 +49,31 @@ def is_array_file(path: str | os.PathLike[str]) -> bool:
 
 
 def write_arrays(
-    path: str | os.PathLike[str], format: Format, arrays: Mapping[str, NDArray[Any]], settings: Mapping[str, Any]
+    path: str | os.PathLike[str],
+    format: Format,
+    arrays: Mapping[str, NDArray[Any] | Iterator[NDArray[Any]]],
+    settings: Mapping[str, Any],
 ) -> None:
-    contents = {name: np.ascontiguousarray(array).reshape(-1).view(np.uint8) for name, array in arrays.items()}
-    places, end = {}, 0
-    for name, content in contents.items():
-        start = _aligned(end)
-        end = start + len(content)
-        places[name] = {"start": start, "end": end, "crc": zlib.crc32(content.data)}
-    header = json.dumps({**format._asdict(), "size": end, "arrays": places, "settings": settings}).encode()
+    """An array too large for memory may come as an iterator over its pieces. Iterators are run in the order given."""
+
+    def header(size: int, places: Mapping[str, Mapping[str, int]]) -> bytes:
+        return json.dumps({**format._asdict(), "size": size, "arrays": places, "settings": settings}).encode()
+
+    places = {name: {"start": 1 << 63, "end": 1 << 63, "crc": 1 << 32} for name in arrays}
+    room, end = len(header(1 << 63, places)), 0
     with replacing(path) as partial, partial.open("wb") as file:
-        file.write(_PREFIX.pack(MAGIC, len(header), zlib.crc32(header)) + header)
-        written = _PREFIX.size + len(header)
-        file.write(bytes(_aligned(written) - written))
-        written = 0
-        for name, content in contents.items():
-            file.write(bytes(places[name]["start"] - written))
-            file.write(content.data)
-            written = places[name]["end"]
+        file.write(bytes(_aligned(_PREFIX.size + room)))
+        for name, array in arrays.items():
+            start, crc = _aligned(end), 0
+            end += file.write(bytes(start - end))
+            for piece in array if isinstance(array, Iterator) else [array]:
+                content = np.ascontiguousarray(piece).reshape(-1).view(np.uint8).data
+                crc = zlib.crc32(content, crc)
+                end += file.write(content)
+            places[name] = {"start": start, "end": end, "crc": crc}
+        text = header(end, places).ljust(room)
+        file.seek(0)
+        file.write(_PREFIX.pack(MAGIC, room, zlib.crc32(text)) + text)
 
 
 class ArrayFile:

@@ -96,15 +96,18 @@ cdef inline char* write_link(char* out, uint64_t source, uint64_t target) noexce
 
 cdef inline char* write_decimal(char* out, double value, int decimals) noexcept nogil:
     """A value that is not negative, rounded to this many decimals, without trailing zeros."""
-    cdef uint64_t unit = <uint64_t>scaled(1, decimals)
-    cdef uint64_t digits = <uint64_t>(value * unit + 0.5)
-    out = write_natural(out, digits // unit)
-    if digits % unit:
-        out[0] = c"."
-        out = write_digits(out + 1, digits % unit, decimals)
-        while (out - 1)[0] == c"0":
-            out -= 1
-    return out
+    cdef uint64_t digits = <uint64_t>(scaled(value, decimals) + 0.5), rest
+    cdef int i, count = 1
+    while decimals and digits % 10 == 0:
+        digits, decimals = digits // 10, decimals - 1
+    rest = digits
+    while rest >= 10:
+        rest, count = rest // 10, count + 1
+    count = max(count, decimals + 1)
+    for i in range(count, count - decimals, -1):
+        out[i], digits = c"0" + digits % 10, digits // 10
+    write_digits(out, digits, count - decimals)[0] = c"."
+    return out + count + (decimals > 0)
 
 
 cdef inline char* write_real(char* out, double value) noexcept nogil:

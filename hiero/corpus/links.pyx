@@ -13,7 +13,6 @@ import numpy as np
 
 from hiero.core.errors import InputError
 from hiero.core.ragged import Ragged
-from hiero.corpus.parallel import check_same_length
 from hiero.text.files import read_text_blocks
 
 
@@ -28,7 +27,9 @@ def read_links(path, corpus, encoding="utf-8"):
         np.frombuffer(copy_out(positions.data(), 4 * positions.size()), np.int32).reshape(-1, 2),
         np.frombuffer(copy_out(offsets.data(), 8 * offsets.size()), np.int64),
     )
-    check_same_length((path, len(links)), ("the corpus", len(corpus)))
+    if len(links) != len(corpus):
+        problem = f"this line has no partner: there are {len(links):,} lines of links for {len(corpus):,} pairs"
+        raise InputError(path, min(len(links), len(corpus)) + 1, problem, "Give each pair one line, even if empty")
     if (stray := find_stray_link(links, corpus)) is not None:
         remedy = "Links count from 0, source first; check that they were made for this tokenised text"
         raise InputError(path, stray[0] + 1, stray[1], remedy)

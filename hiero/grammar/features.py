@@ -28,8 +28,8 @@ FEATURES = (
 WHOLE_CORPUS_FEATURES = FEATURES[: FEATURES.index("Coherence")]
 
 CHIANG_FEATURES = ("EgivenF", "FgivenE", "LexEgivenF", "LexFgivenE", "Rule", "Count")
-MOSES_FEATURES = ("FgivenE", "LexFgivenE", "EgivenF", "LexEgivenF")
-MOSES_COUNTS = ("CountE", "CountF", "Count")
+PROBABILITIES = ("FgivenE", "LexFgivenE", "EgivenF", "LexEgivenF")  # in Moses's order, as are the counts
+COUNTS = ("CountE", "CountF", "Count")
 
 # Where tuning starts for on-demand rules, beside a weight of 1 for a language model in log10.
 DEFAULT_WEIGHTS = {
@@ -54,5 +54,5 @@ def feature_numbers(names: Iterable[str], known: tuple[str, ...] = FEATURES) -> 
     listed = list(names)
     for name in listed:
         if name not in known or listed.count(name) > 1:
-            raise HieroError(f"The feature {name!r} is unknown or repeated. Choose from: {', '.join(known)}.")
-    return [FEATURES.index(name) for name in listed]
+            raise HieroError(f"The feature {name!r} is unknown or repeated. Choose from: {', '.join(known[:50])}.")
+    return [known.index(name) for name in listed]

@@ -124,10 +124,13 @@ class CorpusIndex:
         """The words of a row of the corpus that the index was built from."""
         row = range(len(self))[row]
         source, target = (self._arrays[name][row : row + 2] for name in ("source_rows", "target_rows"))
-        return (
-            self.source_words.decode(self._arrays["words"][source[0] : source[1] - 1]),
-            self.target_words.decode(self._arrays["target"]["word"][target[0] : target[1] - 1]),
-        )
+        try:
+            return (
+                self.source_words.decode(self._arrays["words"][source[0] : source[1] - 1]),
+                self.target_words.decode(self._arrays["target"]["word"][target[0] : target[1] - 1]),
+            )
+        except IndexError:
+            raise DamagedFileError("the corpus index", "a sentence is unreadable") from None
 
     def rows_with(self, words: Sequence[str]) -> list[int]:
         """The rows whose source side has these words in a row."""
@@ -135,4 +138,4 @@ class CorpusIndex:
         positions = self.suffixes.positions(ids[: self.limits.max_symbols]).astype(np.int64)
         for offset, word in enumerate(ids):
             positions = positions[(self._arrays["words"].take(positions + offset, mode="clip") == word) & (word >= 0)]
-        return list(np.unique(np.searchsorted(self._arrays["source_rows"], positions, "right") - 1).tolist())
+        return list(np.unique(np.searchsorted(self._arrays["source_rows"][1:-1], positions, "right")).tolist())

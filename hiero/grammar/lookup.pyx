@@ -105,3 +105,29 @@ def spell_rules(RuleStream rules not None, symbols):
             links = sorted([(rule.links[2 * i], rule.links[2 * i + 1]) for i in range(rule.link_count)])
             views.append(RuleView(symbols.labels[rule.label], tuple(source), tuple(target), values, tuple(links)))
     return views
+
+
+def feature_statistics(streams, int feature_count):
+    """For each feature: the number of rules that have it, its lowest value and its highest, 0 included."""
+    cdef RuleStream rules
+    cdef const int32_t* cell
+    cdef Group group
+    cdef Rule rule
+    cdef int32_t i, feature
+    cdef vector[int32_t] dense_ids = range(1 << 15)
+    cdef vector[int64_t] uses = [0] * feature_count
+    cdef vector[float] lowest = [0] * feature_count, highest = [0] * feature_count
+    for stream in streams:
+        rules = <RuleStream?>stream
+        cell = rules.cells.data()
+        while cell < rules.cells.data() + rules.cells.size():
+            cell = read_group(cell, &group)
+            while group.bodies < cell:
+                group.bodies = read_body(group.bodies, dense_ids.data(), &rule)
+                for i in range(rule.feature_count):
+                    feature = rule.features[i]
+                    if feature < feature_count:
+                        uses[feature] += 1
+                        lowest[feature] = min(lowest[feature], rule.values[i])
+                        highest[feature] = max(highest[feature], rule.values[i])
+    return list(zip(uses, lowest, highest))

@@ -14,6 +14,8 @@ from hiero.grammar.aligned cimport BOUNDARY, AlignedCorpus, holds, low_bits
 from hiero.grammar.extractor cimport Side
 from hiero.grammar.suffixes cimport Phrase, SuffixArray
 
+from hiero.core.errors import DamagedFileError
+
 cdef enum:
     BLOCK = 256  # occurrences drawn at a time
     AHEAD = 8  # how many occurrences early their surroundings are fetched
@@ -87,7 +89,7 @@ cdef class PatternFinder:
         for i in range(drawn, count):
             if not holds(self.corpus.source_size, chunk.positions[i]):
                 with gil:
-                    raise IndexError("a suffix starts outside the corpus")
+                    raise DamagedFileError("the corpus index", "a suffix starts outside the corpus")
         return 0
 
     cdef int look_around(self, Chunk* chunk, size_t count) except -1 nogil:

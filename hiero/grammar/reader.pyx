@@ -70,7 +70,7 @@ cdef class GrammarReader:
     cdef vector[uint8_t] links
     cdef vector[char] spelling
 
-    def __cinit__(self, path, str dialect not None, unnamed, bint keep_entities):
+    def __cinit__(self, path, dialect, unnamed, bint keep_entities):
         self.path, self.unnamed, self.keep_entities = path, unnamed, keep_entities
         self.notation = dialect_number(dialect)
         self.rules, self.symbols = RuleStream(), Symbols()

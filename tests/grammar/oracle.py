@@ -9,6 +9,7 @@ from hiero.core.ragged import Ragged
 from hiero.corpus.parallel import ParallelCorpus
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.grammar import Limits
+from hiero.grammar.lookup import sentence_rules, spell_rules
 from hiero.grammar.symbols import Gap
 
 
@@ -132,3 +133,16 @@ class Lexicon:
             if isinstance(f, str):
                 f_given_e += math.log(sum(self.counts[f, e] / self.target_totals[e] for e in given) / len(given))
         return e_given_f, f_given_e
+
+
+def spelt(streams, symbols):
+    """{(source side, target side): RuleView}"""
+    views = [view for rules in streams for view in spell_rules(rules, symbols)]
+    rules = {(view.source, view.target): view for view in views}
+    assert len(rules) == len(views)
+    return rules
+
+
+def on_demand(source, sentences):
+    found = (sentence_rules(source, words, 32) for words in sentences)
+    return {key: view for rules, symbols in found for key, view in spelt([rules], symbols).items()}

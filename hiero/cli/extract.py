@@ -1,0 +1,111 @@
+"""hiero extract"""
+
+import sys
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from hiero.cli.grammar import Dialect, DialectOption, KeepEntities
+from hiero.cli.options import Encoding, Output, Threads
+from hiero.cli.progress import progress_bar
+from hiero.core.errors import HieroError
+from hiero.core.sizes import parse_size
+
+
+class Preset(StrEnum):
+    chiang = "chiang"
+    moses = "moses"
+
+
+class Smoothing(StrEnum):
+    none = "none"
+    good_turing = "good-turing"
+
+
+def _limit(text: str, default: object, *names: str) -> Any:
+    return typer.Option(*names, help=text, show_default=str(default))
+
+
+def command(
+    source: Annotated[str, typer.Argument(help="Tokenised source text.")],
+    target: Annotated[str, typer.Argument(help="Tokenised target text.")],
+    links: Annotated[str, typer.Argument(help="Word links such as 0-0 1-2, source first.")],
+    output: Output = None,
+    dialect: DialectOption = Dialect.cdec,
+    packed: Annotated[bool, typer.Option("--packed", help="Write a packed grammar instead of text.")] = False,
+    filter: Annotated[str | None, typer.Option(metavar="INPUT", help="Keep only rules that fit this text.")] = None,
+    preset: Annotated[
+        Preset, typer.Option(case_sensitive=False, help="Whose limits to start from; moses is --loose --min-gap 2.")
+    ] = Preset.chiang,
+    max_span: Annotated[int | None, _limit("Words on a side of an initial phrase pair.", 10)] = None,
+    max_symbols: Annotated[int | None, _limit("Words and gaps on the source side of a rule.", 5)] = None,
+    max_gaps: Annotated[int | None, _limit("Gaps in a rule.", 2)] = None,
+    min_gap: Annotated[int | None, _limit("Source words under a gap.", 1)] = None,
+    tight: Annotated[bool | None, _limit("Whether edge words must have links.", "tight", "--tight/--loose")] = None,
+    shared_counts: Annotated[
+        bool, typer.Option("--shared-counts/--whole-counts", help="Whether a phrase pair's rules share one count.")
+    ] = True,
+    min_count: Annotated[float, typer.Option(min=0, help="Leave out rules with a lower count.")] = 0,
+    min_gapped_count: Annotated[float, typer.Option(min=0, help="The same, for rules with gaps.")] = 0,
+    max_rules: Annotated[int | None, typer.Option(min=1, help="Keep a source side's most frequent rules.")] = None,
+    smoothing: Annotated[Smoothing, typer.Option(case_sensitive=False, help="Of the counts.")] = Smoothing.none,
+    features: Annotated[str | None, typer.Option(metavar="NAME,...", help="The features to write.")] = None,
+    anchor: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="A word that rules may only carry over. May be repeated.")
+    ] = None,
+    keep_entities: KeepEntities = False,
+    memory: Annotated[str | None, typer.Option(metavar="SIZE", help="Such as 1G. The rest goes to disk.")] = None,
+    temp_dir: Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="For what does not fit.")] = None,
+    threads: Threads = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Extract and score a grammar from tokenised, word-aligned text."""
+    from hiero.corpus.links import read_links
+    from hiero.corpus.parallel import ParallelCorpus, read_tokenised
+    from hiero.grammar.extraction import Extraction
+    from hiero.grammar.features import CHIANG_FEATURES, COUNTS, PROBABILITIES
+    from hiero.grammar.files import write_packed, write_text
+    from hiero.grammar.limits import CHIANG, MOSES
+    from hiero.grammar.writer import GrammarWriter
+
+    if packed and (output is None or str(output) == "-"):
+        raise HieroError("A packed grammar cannot go to standard output. Name a file with -o.")
+    given: dict[str, Any] = {"max_span": max_span, "max_symbols": max_symbols, "max_gaps": max_gaps}
+    given |= {"min_gap": min_gap, "tight": tight, "shared_counts": shared_counts}
+    limits = replace(MOSES if preset == Preset.moses else CHIANG, **{k: v for k, v in given.items() if v is not None})
+    memory_bytes = None if memory is None else parse_size(memory)
+
+    # Moses and Joshua expect values by position, and Moses has a field for the counts.
+    text_dialect = Dialect.cdec if packed else dialect
+    names = features.split(",") if features else list(CHIANG_FEATURES if text_dialect == "cdec" else PROBABILITIES)
+    counts = COUNTS if text_dialect == "moses" else ()
+    unnamed = [] if text_dialect == "cdec" else [name for name in names if name not in counts]
+
+    corpus = ParallelCorpus.read(source, target, encoding)
+    extraction = Extraction(
+        corpus,
+        read_links(links, corpus, encoding),
+        limits,
+        features=[*unnamed, *counts] if counts else names,
+        anchored=anchor or (),
+        wanted=None if filter is None else read_tokenised(filter, corpus.source_words, encoding, grow=False),
+        min_count=min_count,
+        min_gapped_count=min_gapped_count,
+        max_rules=max_rules,
+        smooth=smoothing == Smoothing.good_turing,
+        memory=memory_bytes,
+        temp_dir=temp_dir,
+        threads=threads,
+    )
+    with progress_bar("Extracting rules") as progress:
+        if packed and output is not None:
+            written = write_packed(extraction.streams(progress), extraction.symbols, output)
+        else:
+            writer = GrammarWriter(extraction.symbols, dialect, unnamed, counts, keep_entities)
+            written = write_text(extraction.streams(progress), writer, output, extraction.threads)
+    empty = int(((corpus.source.lengths == 0) | (corpus.target.lengths == 0)).sum())
+    note = f"; left out {empty:,} with an empty side" if empty else ""
+    print(f"{written:,} rules from {len(corpus) - empty:,} sentence pairs{note}", file=sys.stderr)

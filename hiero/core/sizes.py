@@ -1,0 +1,13 @@
+"""Amounts of memory, as users write them."""
+
+import re
+
+from hiero.core.errors import HieroError
+
+
+def parse_size(text: str) -> int:
+    """Bytes, from `800M`, `1G`, `1.5 GB` or `2GiB`. The units are powers of 1024."""
+    match = re.fullmatch(r"([0-9]{1,18}(?:\.[0-9]+)?) ?(?:([KMGT])I?)?B?", text.strip().upper())
+    if not match:
+        raise HieroError(f"{text!r} is not an amount of memory. Write it as in 800M or 4G.")
+    return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
