@@ -1,0 +1,103 @@
+"""`hiero lm`: build, pack, score with and check n-gram language models."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hiero.cli.options import Encoding, Input, Output, Threads
+from hiero.cli.progress import progress_bar
+from hiero.core.errors import InputError
+
+command = typer.Typer(help="Build, pack and query n-gram language models.", rich_markup_mode=None)
+
+Model = Annotated[str, typer.Argument(metavar="LM", help="An ARPA or packed model.")]
+
+
+def _names_arpa(path: Path) -> bool:
+    return ".arpa" in path.name.lower()
+
+
+@command.command()
+def build(
+    text: Annotated[str, typer.Argument(metavar="TEXT", help="Tokenised text, a sentence a line, or -.")],
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "-o", "--output", help="ARPA if the name has .arpa, else packed. Default: ARPA on standard output."
+        ),
+    ] = None,
+    order: Annotated[int, typer.Option(help="The length of the longest n-grams.")] = 5,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Estimate an interpolated modified Kneser-Ney model."""
+    from hiero.corpus.parallel import read_tokenised
+    from hiero.corpus.vocabulary import Vocabulary
+    from hiero.lm import estimate, pack, write_arpa
+
+    words = Vocabulary()
+    with progress_bar("Counting n-grams") as progress:
+        sentences = read_tokenised(text, words, encoding)
+        if not len(words):
+            raise InputError(text, None, "there are no words in it", "Give tokenised text, one sentence on each line")
+        ngrams = estimate(sentences, words, order, progress)
+    with progress_bar("Writing the model") as progress:
+        if output is None or str(output) == "-" or _names_arpa(output):
+            write_arpa(ngrams, output and str(output), threads, progress)
+        else:
+            pack(ngrams).save(output)
+    typer.echo(_describe(ngrams.counts), err=True)
+
+
+@command.command("pack")
+def pack_model(
+    model: Annotated[str, typer.Argument(metavar="ARPA", help="An ARPA model, or -.")],
+    output: Annotated[Path, typer.Option("-o", "--output", help="The packed model to write.")],
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Turn an ARPA model into a table that loads at once."""
+    from hiero.lm import load_language_model
+
+    with progress_bar("Reading the model") as progress:
+        table = load_language_model(model, encoding, progress)
+    table.verify()
+    table.save(output)
+    typer.echo(_describe(table.counts), err=True)
+
+
+@command.command()
+def score(model: Model, text: Input = "-", output: Output = None, encoding: Encoding = "utf-8") -> None:
+    """Print the log10 probability of each tokenised line. The perplexity goes to standard error."""
+    from hiero.lm import load_language_model
+    from hiero.text.files import open_output, read_text_blocks
+
+    table = load_language_model(model, encoding)
+    total, tokens, unknown = 0.0, 0, 0
+    with open_output(output) as file:
+        for block in read_text_blocks(text, encoding):
+            sentences = table.words.encode(block, grow=False)
+            scores = table.score_sentences(sentences)
+            file.write("".join(f"{score:.6f}\n" for score in scores.tolist()).encode())
+            file.flush()
+            total += float(scores.sum())
+            tokens += len(sentences.values) + len(sentences)
+            unknown += int((sentences.values < 0).sum())
+    if tokens:
+        perplexity = 10 ** min(-total / tokens, 300)
+        typer.echo(f"Perplexity {perplexity:.3f} over {tokens:,} words and line ends, {unknown:,} unknown", err=True)
+
+
+@command.command()
+def check(model: Model, encoding: Encoding = "utf-8") -> None:
+    """Verify the checksums of a packed model, or every line of an ARPA file."""
+    from hiero.lm import load_language_model
+
+    table = load_language_model(model, encoding)
+    table.verify()
+    typer.echo(f"{model} is sound. {_describe(table.counts)}")
+
+
+def _describe(counts: Sequence[int]) -> str:
+    return "; ".join(f"{length}-grams: {count:,}" for length, count in enumerate(counts, 1))

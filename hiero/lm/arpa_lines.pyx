@@ -1,0 +1,238 @@
+"""Parsing and printing the n-gram lines of an ARPA file: a probability, the words, and perhaps a backoff."""
+
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from libc.math cimport INFINITY, NAN, fabs, isnan, pow
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memcmp, memcpy
+from libcpp.vector cimport vector
+
+from hiero.corpus.vocabulary cimport NO_WORD, Vocabulary
+from hiero.lm.table cimport ORDER_LIMIT
+
+from collections import namedtuple
+
+import numpy as np
+
+cdef enum:
+    SCORE_LIMIT = 999  # log10; the logarithm of zero becomes minus this, since search must be able to subtract it
+    NUMBER_WIDTH = 24
+
+cdef enum Fault:
+    NONE
+    PROBABILITY
+    POSITIVE
+    TOO_FEW
+    UNKNOWN
+    BACKOFF
+    TOO_MANY
+
+PROBLEMS = {
+    PROBABILITY: ("{field!r} is not a log probability", "Begin the line with a number such as -1.25"),
+    POSITIVE: ("the log probability {field} is above 0", "Change it to 0, or build the model again"),
+    TOO_FEW: ("the line has too few words for a {length}-gram", "Mend it, or move it to its own section"),
+    UNKNOWN: ("the word {field!r} is not among the 1-grams", "Add it to them, or remove this line"),
+    BACKOFF: ("{field!r} follows a {length}-gram, but is not a backoff weight", "Mend the line, or remove it"),
+    TOO_MANY: ("{field!r} follows the backoff weight", "End the line after the weight"),
+}
+
+# `words` has a row for each place in the n-gram. `lines` counts from 0. `fault` is a problem and its remedy, or None.
+Parsed = namedtuple("Parsed", "words probabilities backoffs lines end line_count fault")
+
+cdef double[23] POWERS_OF_TEN = [10.0 ** exponent for exponent in range(23)]
+
+
+cdef struct Field:
+    const char* start
+    const char* end
+
+
+cdef inline bint is_blank(char byte) noexcept nogil:
+    return byte == 32 or byte == 9 or byte == 13
+
+
+cdef inline bint is_digit(char byte) noexcept nogil:
+    return 48 <= byte <= 57
+
+
+cdef inline bint next_field(Field* field) noexcept nogil:
+    """Move to the line's next field, if it has one. A line feed ends every line."""
+    cdef const char* cursor = field.end
+    while is_blank(cursor[0]):
+        cursor += 1
+    field.start = cursor
+    while <unsigned char>cursor[0] > 32 or not (is_blank(cursor[0]) or cursor[0] == 10):
+        cursor += 1
+    field.end = cursor
+    return cursor > field.start
+
+
+cdef inline double parse_score(Field field) noexcept nogil:
+    """A decimal number or -inf, whatever the locale, and NaN for anything else."""
+    cdef const char* cursor = field.start + (field.start[0] == b"-" or field.start[0] == b"+")
+    cdef uint64_t digits = 0
+    cdef int64_t exponent = 0, written = 0
+    cdef bint after_point = False, has_digits = False, is_negative
+    cdef double value
+    while is_digit(cursor[0]) or cursor[0] == b"." and not after_point:
+        if cursor[0] == b".":
+            after_point = True
+        elif digits < 100000000000000000ULL:
+            digits, exponent, has_digits = 10 * digits + cursor[0] - 48, exponent - after_point, True
+        else:
+            exponent += not after_point
+        cursor += 1
+    if cursor[0] | 32 == b"e" and is_digit(cursor[1 + (cursor[1] == b"-" or cursor[1] == b"+")]):
+        is_negative = cursor[1] == b"-"
+        cursor += 2 - is_digit(cursor[1])
+        while is_digit(cursor[0]):
+            written = min(10 * written + cursor[0] - 48, 1 << 30)
+            cursor += 1
+        exponent += -written if is_negative else written
+    if has_digits and cursor == field.end:
+        value = digits / POWERS_OF_TEN[-exponent] if -22 <= exponent <= 0 else digits * pow(10, min(exponent, 99))
+    elif spells_infinity(cursor, field.end - cursor) and cursor == field.start + 1:
+        value = INFINITY
+    else:
+        return NAN
+    return max(-value, <double>-SCORE_LIMIT) if field.start[0] == b"-" else value
+
+
+cdef inline bint spells_infinity(const char* text, size_t length) noexcept nogil:
+    cdef const char* spelling = b"infinity"
+    cdef size_t i
+    if length != 3 and length != 8:
+        return False
+    for i in range(length):
+        if text[i] | 32 != spelling[i]:
+            return False
+    return True
+
+
+cdef inline int parse_line(
+    Field* field, int length, Vocabulary spellings, int32_t* words, float* probability, float* backoff
+) except -1 nogil:
+    """Read on from the first field. `words` holds the previous line's. After a fault, `field` is its cause."""
+    cdef double score = parse_score(field[0])
+    cdef size_t size
+    cdef int place
+    if not score <= 0:
+        return PROBABILITY if isnan(score) else POSITIVE
+    probability[0] = score
+    for place in range(length):
+        if not next_field(field):
+            return TOO_FEW
+        size = field.end - field.start
+        if length == 1:
+            words[0] = spellings.insert(field.start, size)
+        elif (
+            words[place] == NO_WORD
+            or spellings.spelling_length(words[place]) != size
+            or memcmp(spellings.spelling(words[place]), field.start, size)
+        ):
+            words[place] = spellings.lookup(field.start, size)
+            if words[place] == NO_WORD:
+                return UNKNOWN
+    score = parse_score(field[0]) if next_field(field) else 0
+    if not score <= SCORE_LIMIT:
+        return BACKOFF
+    backoff[0] = score
+    return TOO_MANY if next_field(field) else NONE
+
+
+def parse_ngrams(bytes block not None, Py_ssize_t start, int length, Vocabulary spellings not None):
+    """Read lines from byte `start` up to a heading, a fault or the block's end. Unigrams are added to `spellings`."""
+    if not (0 <= start <= len(block) and 1 <= length <= ORDER_LIMIT and block.endswith(b"\n")):
+        raise ValueError("give whole lines, a place in them, and an n-gram length within the limit")
+    cdef const char* text = block
+    cdef const char* line = text + start
+    cdef const char* end = text + len(block)
+    room = (end - line) // (2 * length + 2) + 1
+    cdef int32_t[:, ::1] words = np.empty((length, room), np.int32)
+    cdef float[::1] probabilities = np.empty(room, np.float32), backoffs = np.empty(room, np.float32)
+    cdef int64_t[::1] lines = np.empty(room, np.int64)
+    cdef vector[int32_t] ngram = vector[int32_t](length, NO_WORD)
+    cdef Py_ssize_t count = 0, line_count = 0
+    cdef int fault = NONE, place
+    cdef Field field
+    with nogil:
+        while line < end:
+            field.end = line
+            if next_field(&field):
+                if field.start[0] == b"\\":
+                    break
+                fault = parse_line(&field, length, spellings, ngram.data(), &probabilities[count], &backoffs[count])
+                if fault:
+                    break
+                for place in range(length):
+                    words[place, count] = ngram[place]
+                lines[count] = line_count
+                count += 1
+            line = field.end + 1
+            line_count += 1
+    message = None
+    if fault:
+        problem, remedy = PROBLEMS[fault]
+        shown = field.start[:min(field.end - field.start, 60)].decode("utf-8", "ignore")
+        message = problem.format(field=shown, length=length), remedy
+    columns = [np.asarray(column)[..., :count] for column in (words.base, probabilities.base, backoffs.base, lines.base)]
+    return Parsed(*columns, line - text, line_count, message)
+
+
+cdef inline char* print_score(char* out, float score) noexcept nogil:
+    """Print enough digits to give the same float back, for all but the tiniest scores."""
+    cdef double size = fabs(score) if fabs(score) < SCORE_LIMIT else SCORE_LIMIT
+    cdef int decimals = 7 if size >= 1 else 9, count = 0
+    cdef char digits[NUMBER_WIDTH]
+    while 0 < size * POWERS_OF_TEN[decimals] < 1e8 and size < 1 and decimals < 18:
+        decimals += 1
+    cdef uint64_t value = <int64_t>(size * POWERS_OF_TEN[decimals] + 0.5)
+    if score < 0 and value:
+        out[0] = b"-"
+        out += 1
+    while decimals and value % 10 == 0:
+        value, decimals = value // 10, decimals - 1
+    while value or count <= decimals:
+        digits[count], value, count = 48 + value % 10, value // 10, count + 1
+    while count:
+        if count == decimals:
+            out[0] = b"."
+            out += 1
+        count -= 1
+        out[0] = digits[count]
+        out += 1
+    return out
+
+
+def format_ngrams(
+    const int32_t[:, ::1] words not None,
+    const float[::1] probabilities not None,
+    const float[::1] backoffs not None,
+    Vocabulary spellings not None,
+):
+    """The lines for n-grams laid out as in `Parsed`. A backoff of 0 is left out."""
+    cdef Py_ssize_t count = probabilities.shape[0], row, place
+    cdef size_t size = count * (2 * NUMBER_WIDTH + 1)
+    if words.shape[1] != count or backoffs.shape[0] != count:
+        raise ValueError("the columns must be equally long")
+    for place in range(words.shape[0]):
+        for row in range(count):
+            if not 0 <= words[place, row] < spellings.size():
+                raise IndexError(words[place, row])
+            size += spellings.spelling_length(words[place, row]) + 1
+    cdef bytes room = PyBytes_FromStringAndSize(NULL, size)
+    cdef char* start = room
+    cdef char* out = start
+    with nogil:
+        for row in range(count):
+            out = print_score(out, probabilities[row])
+            for place in range(words.shape[0]):
+                out[0] = 32 if place else 9
+                size = spellings.spelling_length(words[place, row])
+                memcpy(out + 1, spellings.spelling(words[place, row]), size)
+                out += size + 1
+            if backoffs[row] != 0:
+                out[0] = 9
+                out = print_score(out + 1, backoffs[row])
+            out[0] = 10
+            out += 1
+    return start[:out - start]

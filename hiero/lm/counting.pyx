@@ -1,0 +1,156 @@
+"""The loops of counting n-grams. They take many n-grams at a time, so that cache misses overlap."""
+
+cimport cython
+from libc.stdint cimport int32_t, uint32_t, uint64_t
+
+from hiero.core.hashing cimport prefetch
+from hiero.lm.table cimport ID_BITS, bucket_of, ngram_hash
+
+import numpy as np
+
+from hiero.core.errors import HieroError
+
+cdef enum:
+    AHEAD = 32  # how many keys early a slot is fetched
+
+
+cdef struct Slot:
+    int32_t prefix
+    int32_t word
+    int32_t row_after  # the row plus 1, so that 0 is an empty slot
+
+
+@cython.final
+cdef class NgramIndex:
+    """Gives each new pair of a prefix and a word the next row. `expected` is a guess at the final count."""
+
+    cdef object storage  # from numpy, which asks the system for huge pages
+    cdef int32_t[:, ::1] keys  # the prefixes, and the words
+    cdef Slot* slots
+    cdef uint32_t slot_count
+    cdef Py_ssize_t count, expected
+
+    def __cinit__(self, Py_ssize_t expected=0):
+        self.expected = expected
+        self.keys = np.empty((2, 0), np.int32)
+
+    def __len__(self):
+        return self.count
+
+    @property
+    def prefixes(self):
+        return np.asarray(self.keys)[0, :self.count]
+
+    @property
+    def words(self):
+        return np.asarray(self.keys)[1, :self.count]
+
+    def add(self, const int32_t[::1] prefixes not None, const int32_t[::1] words not None):
+        """The row of each pair. A pair with a negative prefix is left out, and gets -1."""
+        if prefixes.shape[0] != words.shape[0]:
+            raise ValueError("there must be a prefix for each word")
+        result = np.empty(words.shape[0], np.int32)
+        cdef int32_t[::1] rows = result
+        cdef Py_ssize_t done = 0
+        while done < words.shape[0]:
+            if self.count == self.keys.shape[1]:
+                self.grow()
+            with nogil:
+                done += self.add_while_room(&prefixes[done], &words[done], &rows[done], words.shape[0] - done)
+        return result
+
+    cdef grow(self):
+        # The guess may come from a file, so it is approached in steps and never trusted outright.
+        cdef Py_ssize_t room = max(2 * self.count, 1024), known = self.count
+        if self.expected > self.count:
+            room = self.expected + 1
+            while room > max(16 * self.count, 1 << 16):
+                room = room // 8 + 1
+        room = min(room, <Py_ssize_t>ID_BITS)
+        if room == self.count:
+            raise HieroError(f"There are over {room:,} n-grams of one length. Use a lower order or less text.")
+        cdef int32_t[:, ::1] old = self.keys, keys = np.empty((2, room), np.int32)
+        cdef int32_t[::1] rows = np.empty(known, np.int32)
+        cdef int32_t[:, ::1] fields = np.zeros((room + room // 2 + 1, 3), np.int32)
+        self.storage, self.keys, self.count = fields, keys, 0
+        self.slots, self.slot_count = <Slot*>&fields[0, 0], fields.shape[0]
+        with nogil:
+            self.add_while_room(&old[0, 0], &old[1, 0], &rows[0], known)
+
+    cdef Py_ssize_t add_while_room(
+        self, const int32_t* prefixes, const int32_t* words, int32_t* rows, Py_ssize_t size
+    ) noexcept nogil:
+        cdef Slot* slots = self.slots
+        cdef uint32_t slot_count = self.slot_count
+        cdef Py_ssize_t count = self.count, room = self.keys.shape[1], i = 0
+        cdef uint64_t place
+        cdef Slot* slot
+        while i < size and count < room:
+            if i + AHEAD < size:
+                slot = slots + bucket_of(ngram_hash(prefixes[i + AHEAD], words[i + AHEAD]), slot_count)
+                prefetch(slot)
+                prefetch(<char*>slot + 3 * sizeof(Slot))
+            rows[i] = -1
+            if prefixes[i] >= 0:
+                place = bucket_of(ngram_hash(prefixes[i], words[i]), slot_count)
+                while slots[place].row_after and (slots[place].prefix != prefixes[i] or slots[place].word != words[i]):
+                    place = place + 1 if place + 1 < slot_count else 0
+                slot = &slots[place]
+                if not slot.row_after:
+                    self.keys[0, count] = slot.prefix = prefixes[i]
+                    self.keys[1, count] = slot.word = words[i]
+                    count += 1
+                    slot.row_after = count
+                rows[i] = slot.row_after - 1
+            i += 1
+        self.count = count
+        return i
+
+
+def tally(const int32_t[::1] rows not None, int32_t[::1] counts not None):
+    """Add 1 to the count of each row that is named. Rows that `counts` lacks, such as -1, are passed over."""
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(rows.shape[0]):
+            if 0 <= rows[i] < counts.shape[0]:
+                counts[rows[i]] += 1
+
+
+cdef struct Context:
+    double discounted
+    double total
+
+
+def interpolate(
+    const int32_t[::1] prefixes not None,
+    const int32_t[::1] suffixes not None,
+    const int32_t[::1] counts not None,
+    discounts,
+    const float[::1] shorter not None,
+):
+    """The probabilities of one level, given those of the level below, and the backoff weights of the level below."""
+    cdef Py_ssize_t size = counts.shape[0], row
+    if prefixes.shape[0] != size or suffixes.shape[0] != size:
+        raise ValueError("the columns must be equally long")
+    cdef double[4] discount = discounts
+    cdef double[:, ::1] sums = np.zeros((shorter.shape[0], 2))
+    cdef Context* contexts = <Context*>&sums[0, 0]
+    cdef Context* context
+    cdef float[::1] probabilities = np.empty(size, np.float32), backoffs = np.empty(shorter.shape[0], np.float32)
+    cdef double kept
+    with nogil:
+        for row in range(size):
+            if max(<uint32_t>prefixes[row], <uint32_t>suffixes[row]) >= shorter.shape[0] or counts[row] < 0:
+                raise ValueError("an n-gram has a negative count, or no prefix or suffix")
+            context = &contexts[prefixes[row]]
+            context.discounted += discount[min(counts[row], 3)]
+            context.total += counts[row]
+        for row in range(size):
+            if row + AHEAD < size:
+                prefetch(&contexts[prefixes[row + AHEAD]])
+                prefetch(&shorter[suffixes[row + AHEAD]])
+            context, kept = &contexts[prefixes[row]], counts[row] - discount[min(counts[row], 3)]
+            probabilities[row] = min((kept + context.discounted * shorter[suffixes[row]]) / context.total, 1.0)
+        for row in range(shorter.shape[0]):
+            backoffs[row] = contexts[row].discounted / contexts[row].total if contexts[row].total else 1
+    return np.asarray(probabilities), np.asarray(backoffs)
