@@ -1,0 +1,45 @@
+# A max-heap of pointers in a vector. Ties never depend on addresses, so results are the same in every run.
+
+from libcpp.vector cimport vector
+
+
+cdef struct Ranked:
+    double priority
+    void* item
+
+
+cdef inline bint ranks_higher(const Ranked& a, const Ranked& b) noexcept nogil:
+    """For sorting, best first."""
+    return a.priority > b.priority
+
+
+cdef inline int heap_push(vector[Ranked]* heap, double priority, void* item) except -1 nogil:
+    cdef size_t i = heap.size()
+    heap.push_back(Ranked(priority, item))
+    cdef Ranked* entries = heap.data()
+    while i and entries[(i - 1) >> 1].priority < priority:
+        entries[i] = entries[(i - 1) >> 1]
+        i = (i - 1) >> 1
+    entries[i] = Ranked(priority, item)
+    return 0
+
+
+cdef inline void heap_replace_top(vector[Ranked]* heap, Ranked entry) noexcept nogil:
+    cdef Ranked* entries = heap.data()
+    cdef size_t size = heap.size(), i = 0, child = 1
+    while child < size:
+        if child + 1 < size:
+            child += entries[child + 1].priority > entries[child].priority
+        if entries[child].priority <= entry.priority:
+            break
+        entries[i] = entries[child]
+        i = child
+        child = 2 * i + 1
+    entries[i] = entry
+
+
+cdef inline void heap_pop(vector[Ranked]* heap) noexcept nogil:
+    cdef Ranked last = heap.back()
+    heap.pop_back()
+    if not heap.empty():
+        heap_replace_top(heap, last)

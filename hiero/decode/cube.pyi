@@ -1,0 +1,4 @@
+from hiero.decode.rule_scorer import RuleScorer
+
+class CubePruner:
+    def __init__(self, rules: RuleScorer) -> None: ...

@@ -1,0 +1,5 @@
+from hiero.decode.rule_scorer import RuleScorer
+from hiero.decode.system import System
+
+class Readout:
+    def __init__(self, rules: RuleScorer, system: System) -> None: ...

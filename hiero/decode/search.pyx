@@ -1,0 +1,65 @@
+"""One thread's decoder: parse, prune, list the best derivations, read them out. It reuses its memory."""
+
+cimport cython
+from libc.stdint cimport int64_t
+from libcpp.vector cimport vector
+
+from hiero.decode.chart cimport Chart
+from hiero.decode.cube cimport CubePruner
+from hiero.decode.forest cimport Hypothesis
+from hiero.decode.kbest cimport Derivation, KBest
+from hiero.decode.readout cimport Readout
+from hiero.decode.rule_scorer cimport RuleCache, RuleScorer
+from hiero.grammar.lattice cimport Lattice
+
+import numpy as np
+
+
+@cython.final
+cdef class Search:
+    cdef RuleScorer rules
+    cdef Chart chart
+    cdef readonly CubePruner pruner
+    cdef KBest kbest
+    cdef Readout readout
+    cdef object weights
+    cdef size_t feature_count
+
+    def __cinit__(self, system, weights):
+        self.weights, self.feature_count = weights, len(system.feature_names)
+        self.rules = RuleScorer(system, weights)
+        self.chart = Chart(self.rules, system)
+        self.pruner = CubePruner(self.rules)
+        self.kbest = KBest(self.rules)
+        self.readout = Readout(self.rules, system)
+
+    def run(self, Lattice lattice not None, RuleCache cache, int64_t pop_limit, size_t count, size_t describe):
+        """Up to `count` translations: their texts, feature values, scores and the first `describe` ones' steps."""
+        cdef Hypothesis* root = NULL
+        cdef Derivation* derivation
+        cdef vector[Derivation*] derivations
+        self.rules.begin(lattice, cache)
+        self.readout.begin(lattice)
+        self.chart.begin(lattice, [
+            sum([self.weights.get(name, 0) * value for name, value in features.items()]) if features else 0
+            for features in lattice.arc_features
+        ])
+        with nogil:
+            self.kbest.clear()
+            if self.chart.parse() != NULL:
+                root = self.pruner.search(self.chart.constituents, pop_limit, count > 1)
+            while root != NULL and derivations.size() < count:
+                derivation = self.kbest.derivation(root, derivations.size())
+                if derivation == NULL:
+                    break
+                derivations.push_back(derivation)
+        feature_values = np.zeros((derivations.size(), self.feature_count))
+        cdef double[:, ::1] rows = feature_values
+        texts, scores, steps = [], [], []
+        for derivation in derivations:
+            self.readout.walk(derivation, &rows[len(texts), 0])
+            texts.append(self.readout.translation())
+            scores.append(derivation.score)
+            if <size_t>len(steps) < describe:
+                steps.append(self.readout.describe_steps())
+        return texts, feature_values, scores, steps
