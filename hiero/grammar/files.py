@@ -44,7 +44,10 @@ def load_grammar(
         rule_count = stored.array("rule_count", np.int64)
         if len(rule_count) != 1:
             raise DamagedFileError(path, "its number of rules is missing")
-        return PackedGrammar(stored.array("cells", np.int32), symbols, int(rule_count[0]), stored)
+        grammar = PackedGrammar(stored.array("cells", np.int32), symbols, int(rule_count[0]), stored)
+        given = (f"{unnamed}{place}" for place in range(len(symbols.features))) if isinstance(unnamed, str) else unnamed
+        names = {f"{UNNAMED}{place}": name for place, name in enumerate(given)}
+        return grammar.renamed(names.get(name, name) for name in symbols.features)
     reader, packer = GrammarReader(path, dialect, unnamed, keep_entities), Packer()
     for line, block in read_blocks(path, encoding):
         reader.read(line, block)

@@ -4,12 +4,16 @@
 # would be syntax: the words `[X,1]` and `\[X,1]` are written `\[X,1]` and `\\[X,1]`, and `\n` stays `\n`.
 
 from libc.stdint cimport int64_t
-from libc.string cimport memcmp, strlen
+from libc.string cimport memchr, memcmp, strlen
+from libcpp.vector cimport vector
 
 from hiero.core.numerals cimport read_natural
 
 cdef enum Notation:  # in the order of DIALECTS
     CDEC, MOSES, JOSHUA
+
+
+ctypedef const char* Text
 
 
 cdef struct Token:
@@ -19,6 +23,10 @@ cdef struct Token:
 
 cdef inline bint spells(Token token, const char* text) noexcept nogil:
     return <size_t>(token.end - token.start) == strlen(text) and memcmp(token.start, text, strlen(text)) == 0
+
+
+cdef inline bint same_text(Token one, Token other) noexcept nogil:
+    return one.end - one.start == other.end - other.start and memcmp(one.start, other.start, one.end - one.start) == 0
 
 
 cdef inline bint is_marker(Token token) noexcept nogil:
@@ -71,22 +79,28 @@ cdef inline bint needs_backslash(Token word, Notation notation, bint on_target) 
     return gap_number(inside(word)) != 0 if on_target else is_label(inside(word), notation)
 
 
+cdef inline const char* moses_escapes() noexcept nogil:
+    return b"&|<>'\"[]"
+
+
 cdef inline const char* entity_of(char byte) noexcept nogil:
     """How Moses writes a character, or NULL if it writes it as it is."""
-    if byte == c"&":
-        return b"&amp;"
-    elif byte == c"|":
-        return b"&#124;"
-    elif byte == c"<":
-        return b"&lt;"
-    elif byte == c">":
-        return b"&gt;"
-    elif byte == c"'":
-        return b"&apos;"
-    elif byte == c'"':
-        return b"&quot;"
-    elif byte == c"[":
-        return b"&#91;"
-    elif byte == c"]":
-        return b"&#93;"
-    return NULL
+    cdef Text[8] entities = [b"&amp;", b"&#124;", b"&lt;", b"&gt;", b"&apos;", b"&quot;", b"&#91;", b"&#93;"]
+    cdef const char* place = <const char*>memchr(moses_escapes(), byte, 8)
+    return entities[place - moses_escapes()] if place else NULL
+
+
+cdef inline int replace_entities(Token token, vector[char]* word) except -1 nogil:
+    cdef const char* escape
+    cdef size_t length
+    word.clear()
+    while token.start < token.end:
+        escape, length = moses_escapes(), 1
+        while escape[0]:
+            length = min(strlen(entity_of(escape[0])), <size_t>(token.end - token.start))
+            if spells(Token(token.start, token.start + length), entity_of(escape[0])):
+                break
+            escape += 1
+        word.push_back(escape[0] if escape[0] else token.start[0])
+        token.start += length if escape[0] else 1
+    return 0

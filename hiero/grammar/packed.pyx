@@ -20,9 +20,11 @@ from hiero.grammar.records cimport (
 )
 from hiero.grammar.source cimport FAILED, MAX_RULE_SYMBOLS, NO_NODE, ROOT, Matcher, Node, Rule, RuleSource, gap_symbol
 
+from dataclasses import replace
+
 import numpy as np
 
-from hiero.core.errors import DamagedFileError
+from hiero.core.errors import DamagedFileError, HieroError
 
 cdef enum:
     NODE_HEADER = 2
@@ -75,7 +77,6 @@ cdef class Packer:
     def pack(self, RuleStream rules not None, bint last):
         """Empty `rules`, and return the next cells."""
         cdef vector[GroupPointer] groups
-        cdef vector[int32_t] nothing
         cdef const int32_t* cell = rules.cells.data()
         cdef Group group
         cdef bint in_order = True
@@ -91,9 +92,8 @@ cdef class Packer:
             for cell in groups:
                 read_group(cell, &group)
                 self.add(&group)
-            rules.cells.swap(nothing)
-            nothing.clear()
-            nothing.shrink_to_fit()
+            rules.cells.clear()
+            rules.cells.shrink_to_fit()
             if last:
                 self.close_below(0)
                 root = self.write_node(0)
@@ -182,11 +182,10 @@ cdef class PackedGrammar(RuleSource):
 
     def renamed(self, names):
         """The same rules, with other names for their features."""
-        cdef PackedGrammar copy = PackedGrammar(self.cells, self.symbols, self.rule_count, self.stored)
-        copy.feature_names = list(names)
-        if len(copy.feature_names) != len(self.feature_names):
-            raise ValueError(f"the grammar has {len(self.feature_names)} features")
-        return copy
+        features = Vocabulary(names)
+        if len(features) != len(self.symbols.features):
+            raise HieroError(f"The grammar's {len(self.symbols.features)} features need as many different names.")
+        return PackedGrammar(self.cells, replace(self.symbols, features=features), self.rule_count, self.stored)
 
     cpdef Matcher match(self, Lattice lattice):
         return PackedMatcher(self, lattice)

@@ -4,14 +4,14 @@ cimport cython
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs, log
 from libc.stdint cimport int32_t, int64_t, uint8_t
-from libc.string cimport memchr, memcmp, memset, strlen
+from libc.string cimport memchr, memcmp, memset
 from libcpp.vector cimport vector
 
 from hiero.core.numerals cimport is_digit, read_link, read_real
 from hiero.corpus.vocabulary cimport NO_WORD, Vocabulary, is_separator
 from hiero.grammar.notation cimport (
-    CDEC, JOSHUA, MOSES, Notation, Token, entity_of, gap_number, inside, is_bracketed, is_label, is_marker,
-    needs_backslash, numbered_gap, spells,
+    CDEC, JOSHUA, MOSES, Notation, Token, gap_number, inside, is_bracketed, is_label, is_marker,
+    needs_backslash, numbered_gap, replace_entities, same_text, spells,
 )
 from hiero.grammar.records cimport (
     GROUP_HEADER, MAX_LABELS, MAX_RULE_FEATURES, MAX_RULE_LINKS, RuleStream, append_body, count_bodies, open_group,
@@ -33,10 +33,6 @@ MOSES_EXAMPLE = "[X][X] 的 [X][X] [X] ||| [X][X] of [X][X] [X] ||| 0.5 0.2 ||| 
 cdef struct Field:
     const Token* tokens
     int64_t size
-
-
-cdef inline bint same_text(Token one, Token other) noexcept nogil:
-    return one.end - one.start == other.end - other.start and memcmp(one.start, other.start, one.end - one.start) == 0
 
 
 cdef inline bint holds(Field field, Token token) noexcept nogil:
@@ -166,27 +162,11 @@ cdef class GrammarReader:
         elif self.notation != MOSES:
             token.start += token.start[0] == c"\\" and needs_backslash(token, self.notation, on_target)
         elif not self.keep_entities and memchr(token.start, c"&", token.end - token.start):
-            self.replace_entities(token)
+            replace_entities(token, &self.spelling)
             token = Token(self.spelling.data(), self.spelling.data() + self.spelling.size())
         if on_target:
             return self.target_words.insert(token.start, token.end - token.start)
         return self.source_words.insert(token.start, token.end - token.start)
-
-    cdef int replace_entities(self, Token token) except -1 nogil:
-        cdef const char* escaped = b"&|<>'\"[]"
-        cdef size_t i, length
-        self.spelling.clear()
-        while token.start < token.end:
-            for i in range(strlen(escaped)):
-                length = strlen(entity_of(escaped[i]))
-                if token.start + length <= token.end and memcmp(token.start, entity_of(escaped[i]), length) == 0:
-                    self.spelling.push_back(escaped[i])
-                    token.start += length
-                    break
-            else:
-                self.spelling.push_back(token.start[0])
-                token.start += 1
-        return 0
 
     cdef int target_gap(self, Token token, Field source, Token* label) noexcept nogil:
         """The n of `[label,n]` or `[n]`, or 0 for a word. An `[n]` that the source side has too is a word."""

@@ -174,6 +174,7 @@ def test_conversion_keeps_every_value(path, dialect):
     if dialect == "packed":
         save_packed(original, path)
         copy = load_grammar(path)
+        assert load_grammar(path, unnamed="tm_").feature_names == ["tm_0", "P", "Count"]
     else:
         names = save_text(original, path, dialect)
         assert names == {"cdec": [], "joshua": ["PhraseModel_0"], "moses": ["PhraseModel_0", "P"]}[dialect]
