@@ -1,1 +1,49 @@
-"""Hierarchical phrase-based machine translation."""
+"""Hierarchical phrase-based machine translation.
+
+import hiero
+
+hiero.train("zh", "en", corpus=("train.zh", "train.en"), output="model")
+hiero.Translator("model").translate("本发明涉及一种电池。")
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from hiero.core.errors import HieroError as HieroError
+    from hiero.core.errors import InputError as InputError
+    from hiero.corpus.pipeline import TextPipeline as TextPipeline
+    from hiero.decode import Decoder as Decoder
+    from hiero.grammar import CorpusIndex as CorpusIndex
+    from hiero.grammar import load_grammar as load_grammar
+    from hiero.lm import LanguageModel as LanguageModel
+    from hiero.lm import load_language_model as load_language_model
+    from hiero.model.training import train as train
+    from hiero.model.translator import Translator as Translator
+    from hiero.tune.scoring import score as score
+
+# Each name is imported on first use, so that a command pays only for the stages that it runs.
+_MODULES = {
+    "CorpusIndex": "hiero.grammar",
+    "Decoder": "hiero.decode",
+    "HieroError": "hiero.core.errors",
+    "InputError": "hiero.core.errors",
+    "LanguageModel": "hiero.lm",
+    "TextPipeline": "hiero.corpus.pipeline",
+    "Translator": "hiero.model.translator",
+    "load_grammar": "hiero.grammar",
+    "load_language_model": "hiero.lm",
+    "score": "hiero.tune.scoring",
+    "train": "hiero.model.training",
+}
+__all__ = list(_MODULES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'hiero' has no attribute {name!r}")
+    return getattr(importlib.import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_MODULES})

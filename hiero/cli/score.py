@@ -65,7 +65,8 @@ def command(
 
 
 def _single(row: list["Score"]) -> list[str]:
-    return [f"{item.metric:<5} {item.value:6.2f}  {item.signature}  {item.details}".rstrip() for item in row]
+    lines = [f"{item.metric:<5} {item.value:6.2f}  {item.signature}" for item in row]
+    return lines + [f"Length ratio {item.length_ratio:.3f}" for item in row if item.length_ratio is not None]
 
 
 def _comparison(systems: list[str], rows: list[list["Score"]]) -> list[str]:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.tune.matches import bleu_statistics
 
+STATISTICS = 10  # columns
 LENGTH, REFERENCE_LENGTH, MATCHES, NGRAMS = 0, 1, slice(2, 6), slice(6, 10)
 
 

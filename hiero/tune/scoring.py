@@ -1,17 +1,18 @@
 """BLEU, chrF and TER of raw text, through sacreBLEU, set up as the language needs."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from sacrebleu.metrics import BLEU, CHRF, TER
 from sacrebleu.metrics.base import Metric
 
 from hiero.core.errors import HieroError
+from hiero.text.languages import CHINESE, language_code
 
 METRICS = ("bleu", "chrf", "ter")
 TOKENISERS = ("13a", "intl", "zh", "ja-mecab", "char", "none")  # sacreBLEU's others need downloads
-_UNSPACED = {"zh": "zh", "lzh": "zh", "yue": "zh", "ja": "ja-mecab", **dict.fromkeys(("th", "lo", "km", "my"), "char")}
+_UNSPACED = {**dict.fromkeys(CHINESE, "zh"), "ja": "ja-mecab", **dict.fromkeys(("th", "lo", "km", "my"), "char")}
 
 
 class Score(NamedTuple):
@@ -20,11 +21,11 @@ class Score(NamedTuple):
     signature: str
     margin: float | None = None  # half the width of the 95% confidence interval
     p_value: float | None = None  # of the difference from the first system
-    details: str = ""
+    length_ratio: float | None = None  # with BLEU, for a single system
 
 
 def tokeniser_for(language: str) -> str:
-    return _UNSPACED.get(re.split("[-_]", language.lower())[0], "13a")
+    return _UNSPACED.get(language_code(language), "13a")
 
 
 def tokeniser_for_text(lines: Iterable[str]) -> str:
@@ -39,7 +40,13 @@ def tokeniser_for_text(lines: Iterable[str]) -> str:
     return "char" if others > han + kana else "ja-mecab" if kana > han / 10 else "zh"
 
 
-def make_metric(name: str, tokeniser: str, lowercase: bool, references: Sequence[Sequence[str]]) -> Metric:
+def bleu_tokeniser(language: str) -> Callable[[str], str]:
+    """Turns a raw line into the tokens that BLEU counts when it ignores case."""
+    tokenise = BLEU(tokenize=tokeniser_for(language)).tokenizer
+    return lambda line: " ".join(tokenise(line.lower().rstrip()).split())
+
+
+def _metric(name: str, tokeniser: str, lowercase: bool, references: Sequence[Sequence[str]]) -> Metric:
     """`references` holds one list of lines for each reference translation."""
     if tokeniser not in TOKENISERS:
         raise HieroError(f"Unknown tokeniser {tokeniser!r}. Choose from {', '.join(TOKENISERS)}.")
@@ -73,7 +80,7 @@ def score(
     if len({len(text) for text in texts}) > 1 or not texts[0]:
         raise HieroError("Systems and references must all have the same number of lines, and at least one.")
     tokeniser = tokeniser or (tokeniser_for(language) if language else tokeniser_for_text(references[0]))
-    scorers = [make_metric(name, tokeniser, lowercase, references) for name in dict.fromkeys(metrics)]
+    scorers = [_metric(name, tokeniser, lowercase, references) for name in dict.fromkeys(metrics)]
     if len(systems) == 1:
         return [[_score_alone(systems[0], scorer) for scorer in scorers]]
     return [list(row) for row in zip(*(_compare(systems, scorer) for scorer in scorers), strict=True)]
@@ -81,8 +88,7 @@ def score(
 
 def _score_alone(system: Sequence[str], metric: Metric) -> Score:
     result = metric.corpus_score(system, None)
-    details = f"length ratio {result.ratio:.3f}, precisions {result.prec_str}" if isinstance(metric, BLEU) else ""
-    return Score(result.name, result.score, str(metric.get_signature()), details=details)
+    return Score(result.name, result.score, str(metric.get_signature()), length_ratio=getattr(result, "ratio", None))
 
 
 def _compare(systems: Sequence[Sequence[str]], metric: Metric) -> list[Score]:

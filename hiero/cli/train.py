@@ -1,0 +1,70 @@
+"""`hiero train`"""
+
+import sys
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hiero.cli.options import Encoding, Seed, Threads
+from hiero.cli.progress import progress_bar
+from hiero.core.progress import Progress
+
+_PAIR, _LINKED = "SOURCE TARGET", "SOURCE TARGET LINKS"
+
+
+def stage_progress(stage: str) -> AbstractContextManager[Progress]:
+    """A bar on a terminal, and a line in a log."""
+    if not sys.stderr.isatty():
+        print(f"{stage}...", file=sys.stderr)
+    return progress_bar(stage)
+
+
+def command(
+    source: Annotated[str, typer.Option("-s", "--source", metavar="LANG", help="The source language, such as zh.")],
+    target: Annotated[str, typer.Option("-t", "--target", metavar="LANG", help="The target language, such as en.")],
+    corpus: Annotated[tuple[str, str], typer.Option(metavar=_PAIR, help="Raw text, one sentence a line.")],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="MODEL", help="The folder to write.")],
+    dev: Annotated[
+        tuple[str, str] | None, typer.Option(metavar=_PAIR, show_default="part of the corpus", help="Text to tune on.")
+    ] = None,
+    monolingual: Annotated[
+        list[str] | None, typer.Option(metavar="FILE", help="More raw target text for the language model. Repeatable.")
+    ] = None,
+    lm: Annotated[str | None, typer.Option(metavar="FILE", help="Use this ARPA or packed language model.")] = None,
+    lm_order: Annotated[int, typer.Option(help="The order of the language model that is built.")] = 5,
+    aligner: Annotated[str, typer.Option(metavar="MODEL", help="Any model of hiero align.")] = "default",
+    links: Annotated[
+        tuple[str, str, str] | None,
+        typer.Option(metavar=_LINKED, help="The corpus as you tokenised it, and its links, in place of aligning."),
+    ] = None,
+    unk: Annotated[bool, typer.Option(help="Learn to find unknown Chinese words.")] = True,
+    force: Annotated[bool, typer.Option("--force", help="Replace the model that is at MODEL.")] = False,
+    encoding: Encoding = "utf-8",
+    seed: Seed = 0,
+    threads: Threads = None,
+) -> None:
+    """Train and tune a model on raw parallel text."""
+    from hiero.corpus.options import TextOptions
+    from hiero.model.training import train
+
+    report = train(
+        source,
+        target,
+        corpus,
+        output,
+        dev=dev,
+        monolingual=monolingual or (),
+        lm=lm,
+        lm_order=lm_order,
+        aligner=aligner,
+        links=links,
+        text_options=TextOptions(unknown_words=unk),
+        encoding=encoding,
+        force=force,
+        seed=seed,
+        threads=threads,
+        progress=stage_progress,
+    )
+    print(f"\n{report}\nThe model is in {output}. Try: hiero translate {output}", file=sys.stderr)

@@ -1,0 +1,31 @@
+"""`hiero translate`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hiero.cli.options import Encoding, Input, Output, Threads
+
+
+def command(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder from hiero train.")],
+    source: Input = "-",
+    output: Output = None,
+    pop_limit: Annotated[
+        int | None,
+        typer.Option(min=1, max=100_000, show_default="the model's", help="Search effort. Lower is faster."),
+    ] = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Translate raw text. Line n of the output answers line n of the input."""
+    from hiero.model.translator import Translator
+    from hiero.text.files import open_output, read_lines
+
+    translator = Translator(model, threads=threads, pop_limit=pop_limit)
+    with open_output(output) as file:
+        for line in translator.stream(read_lines(source, encoding)):
+            file.write(f"{line}\n".encode())
+            if output is None:
+                file.flush()

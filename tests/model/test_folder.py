@@ -1,0 +1,67 @@
+import json
+
+import pytest
+
+from hiero.core.errors import InputError
+from hiero.model.folder import Settings, new_model
+
+
+def write_model(path, weight, force=False):
+    with new_model(path, force) as folder:
+        Settings({"Glue": weight}).save(folder)
+
+
+def test_a_model_is_replaced_only_when_asked_and_the_users_files_in_it_stay(tmp_path):
+    model = tmp_path / "new" / "model"
+    write_model(model, 1.0)
+    (model / "notes.txt").write_text("mine")
+    with pytest.raises(InputError, match="--force"):
+        write_model(model, 2.0)
+    assert Settings.load(model).weights == {"Glue": 1.0}
+    write_model(model, 3.0, force=True)
+    assert Settings.load(model).weights == {"Glue": 3.0}
+    assert (model / "notes.txt").read_text() == "mine"
+    assert list(model.parent.iterdir()) == [model]
+
+
+@pytest.mark.parametrize("name, content", [("thesis.txt", "words"), ("model.json", '{"format": "another tool"}')])
+def test_force_never_touches_what_is_not_a_model(tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    for path in (tmp_path, tmp_path / name):
+        with pytest.raises(InputError):
+            write_model(path, 1.0, force=True)
+    assert [path.read_text() for path in tmp_path.iterdir()] == [content]
+
+
+def test_a_failed_run_leaves_the_old_model_and_nothing_else(tmp_path):
+    write_model(tmp_path / "model", 1.0)
+    with pytest.raises(KeyboardInterrupt), new_model(tmp_path / "model", force=True) as folder:
+        Settings({}).save(folder)
+        raise KeyboardInterrupt
+    assert [path.name for path in tmp_path.iterdir()] == ["model"]
+    assert Settings.load(tmp_path / "model").weights == {"Glue": 1.0}
+
+
+def test_both_models_survive_when_the_name_is_taken_meanwhile(tmp_path):
+    with pytest.raises(InputError, match="The new model is in"), new_model(tmp_path / "model") as folder:
+        Settings({"Glue": 2.0}).save(folder)
+        write_model(tmp_path / "model", 1.0)
+    assert [Settings.load(path).weights["Glue"] for path in sorted(tmp_path.iterdir())] == [1.0, 2.0]
+
+
+@pytest.mark.parametrize(
+    "change, message",
+    [
+        ({"version": 99}, "Upgrade Hiero"),
+        ({"pop_limit": -1}, "damaged"),
+        ({"max_span": "wide"}, "damaged"),
+        ({"weights": {"Glue": float("nan")}}, "damaged"),
+        ({"format": "other"}, "not a Hiero model"),
+    ],
+)
+def test_unusable_settings_are_explained(tmp_path, change, message):
+    write_model(tmp_path, 1.0)
+    path = tmp_path / "model.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(InputError, match=message):
+        Settings.load(tmp_path)
