@@ -27,12 +27,15 @@ cdef class Chart:
     cdef vector[Constituent*] cell_by_label
     cdef vector[Constituent*] stack
     cdef uint64_t visit
+    # Their addresses mean "none", since NULL means an exception, and checking for one would take the GIL.
+    cdef Prefix no_prefix
+    cdef Match no_match
 
     cdef int begin(self, Lattice lattice, list arc_scores) except -1
-    cdef Constituent* parse(self) except? NULL nogil
-    cdef Prefix* follow(self, Prefix* prefix, int32_t arc, int32_t label) except? NULL nogil
-    cdef Match* advance(self, Match* match, int32_t arc, Constituent* filler) except? NULL nogil
-    cdef Match* empty_match(self, size_t table, int32_t start) except NULL nogil
+    cdef bint parse(self) except -1 nogil
+    cdef Prefix* follow(self, Prefix* prefix, int32_t arc, int32_t label) except NULL nogil
+    cdef Match* advance(self, Match* match, int32_t arc, Constituent* filler) except NULL nogil
+    cdef Match* start_match(self, size_t table, int32_t start, int32_t arc, Constituent* filler) except NULL nogil
     cdef int arrive(self, Match* match) except -1 nogil
     cdef int scan(self, int32_t arc) except -1 nogil
     cdef int fill_cell(self, int32_t start, int32_t end) except -1 nogil
@@ -41,4 +44,4 @@ cdef class Chart:
     cdef int apply(self, Constituent* parent, const RuleGroup* group, const Match* match) except -1 nogil
     cdef int visit_below(self, Constituent* top, vector[Constituent*]* visited) except -1 nogil
     cdef bint closes_cycle(self, Constituent* parent, const Match* match) except -1 nogil
-    cdef Constituent* make_root(self, size_t first) except? NULL nogil
+    cdef bint make_root(self, size_t first) except -1 nogil

@@ -23,7 +23,7 @@ cdef enum:
 
 
 cdef inline bint is_unary(const Match* match) noexcept nogil:
-    return match.filler != NULL and match.previous.previous == NULL
+    return match.filler != NULL and match.previous == NULL
 
 
 @cython.final
@@ -48,8 +48,8 @@ cdef class Chart:
         self.arrived.assign(lattice.last_position + 1, NULL)
         return 0
 
-    cdef Constituent* parse(self) except? NULL nogil:
-        """The root, or NULL if the rules cannot cover the input."""
+    cdef bint parse(self) except -1 nogil:
+        """Fill `constituents`, and tell whether the rules cover the input."""
         cdef size_t table, first = 0
         cdef int32_t arc, start = NONE, end = NONE
         cdef vector[Ranked] arcs  # those not yet scanned, by their ends
@@ -69,16 +69,16 @@ cdef class Chart:
                 heap_pop(&self.starts)
                 first = self.constituents.size()
                 self.fill_cell(start, end)
-        return self.make_root(first) if start == 0 else NULL
+        return start == 0 and self.make_root(first)
 
-    cdef Prefix* follow(self, Prefix* prefix, int32_t arc, int32_t label) except? NULL nogil:
-        """The prefix after one more symbol: the word on an arc, or else a gap. NULL if no rule starts so."""
+    cdef Prefix* follow(self, Prefix* prefix, int32_t arc, int32_t label) except NULL nogil:
+        """The prefix after one more symbol: the word on an arc, or else a gap."""
         cdef Table* table = &self.rules.tables[prefix.table]
         cdef int32_t word
         cdef uint64_t symbol
         if arc == NONE:
             if table.own_labels[label] == NONE:
-                return NULL
+                return &self.no_prefix
             symbol = 2 * label
         elif table.lasting:
             word = self.lattice.arcs[arc].word
@@ -94,7 +94,7 @@ cdef class Chart:
             node = (<Matcher>table.matcher).follow_gap(prefix.node, table.own_labels[label])
         else:
             node = (<Matcher>table.matcher).follow_word(prefix.node, arc)
-        cdef Prefix* longer = NULL
+        cdef Prefix* longer = &self.no_prefix
         if node != NO_NODE:
             longer = <Prefix*>arena_allocate(&self.arena, sizeof(Prefix))
             longer[0] = Prefix(node, key, prefix.table, prefix.gaps + (arc == NONE), NULL, NONE, NULL)
@@ -102,12 +102,12 @@ cdef class Chart:
         map_slot(&self.prefixes, key)[0] = <int64_t>longer
         return longer
 
-    cdef Match* advance(self, Match* match, int32_t arc, Constituent* filler) except? NULL nogil:
+    cdef Match* advance(self, Match* match, int32_t arc, Constituent* filler) except NULL nogil:
         """Move the dot over an arc, or else over a constituent."""
         cdef Prefix* prefix = match.prefix
         cdef int32_t width = match.width + (1 if filler == NULL else filler.width)
         if width > self.rules.tables[prefix.table].max_span:
-            return NULL
+            return &self.no_match
         if filler == NULL:
             prefix = self.follow(prefix, arc, NONE)
         else:
@@ -115,21 +115,23 @@ cdef class Chart:
                 prefix.after_last_label = self.follow(prefix, NONE, filler.label)
                 prefix.last_label = filler.label
             prefix = prefix.after_last_label
-        if prefix == NULL:
-            return NULL
+        if prefix == &self.no_prefix:
+            return &self.no_match
         cdef float arc_score = match.arc_score + (self.arc_scores[arc] if filler == NULL else 0)
         cdef Match* longer = <Match*>arena_allocate(&self.arena, sizeof(Match))
         longer[0] = Match(prefix, match, NULL, filler, arc, match.start, width, arc_score)
         return longer
 
-    cdef Match* empty_match(self, size_t table, int32_t start) except NULL nogil:
-        cdef Match* match = <Match*>arena_allocate(&self.arena, sizeof(Match))
-        match[0] = Match(self.roots[table], NULL, NULL, NULL, NONE, start, 0, 0)
+    cdef Match* start_match(self, size_t table, int32_t start, int32_t arc, Constituent* filler) except NULL nogil:
+        """Lay the first symbol of a table's rules over an arc, or else over a constituent."""
+        cdef Match empty = Match(self.roots[table], NULL, NULL, NULL, NONE, start, 0, 0)
+        cdef Match* match = self.advance(&empty, arc, filler)
+        match.previous = NULL
         return match
 
     cdef int arrive(self, Match* match) except -1 nogil:
         """Queue a match that ends at the current position, until its span's turn comes."""
-        if match != NULL:
+        if match != &self.no_match:
             if self.arrived[match.start] == NULL:
                 heap_push(&self.starts, match.start, NULL)
             match.next = self.arrived[match.start]
@@ -146,8 +148,8 @@ cdef class Chart:
         cdef size_t table
         for table in range(self.roots.size()):
             if not (has_own_rule and self.rules.tables[table].fallback):
-                match = self.advance(self.empty_match(table, start), arc, NULL)
-                has_own_rule |= match != NULL and match.prefix.groups != NULL
+                match = self.start_match(table, start, arc, NULL)
+                has_own_rule |= match != &self.no_match and match.prefix.groups != NULL
                 self.arrive(match)
         return 0
 
@@ -164,8 +166,8 @@ cdef class Chart:
             match = following
         while i < self.cell.size():  # rules that start with a gap; unary ones make the cell grow
             for table in range(self.roots.size()):
-                match = self.advance(self.empty_match(table, start), NONE, self.cell[i])
-                if match != NULL:
+                match = self.start_match(table, start, NONE, self.cell[i])
+                if match != &self.no_match:
                     self.complete(match, end)
             i += 1
         self.visit += 1
@@ -239,7 +241,7 @@ cdef class Chart:
         self.visit_below(match.filler, &below)
         return parent.visit == self.visit
 
-    cdef Constituent* make_root(self, size_t first) except? NULL nogil:
+    cdef bint make_root(self, size_t first) except -1 nogil:
         """Gather the goals among the constituents from `first` on, by a rule that is one gap and nothing else."""
         cdef size_t stride = rule_stride(1, self.rules.scorers.size()), i
         cdef RuleGroup* identity = <RuleGroup*>arena_allocate(&self.arena, sizeof(RuleGroup) + stride)
@@ -254,4 +256,4 @@ cdef class Chart:
                 fillers_of(application)[0] = self.constituents[i]
                 root.applications = application
         self.constituents.push_back(root)
-        return root if root.applications != NULL else NULL
+        return root.applications != NULL

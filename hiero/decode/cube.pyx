@@ -26,7 +26,7 @@ cdef class CubePruner:
         self.rules, self.features = rules, rules.scorers.size()
         self.temperature = sum([fabs(weight) for weight in rules.scorer_weights])
         self.seen.resize(256)
-        self.knobs = [1.0, 0.5, 0.0, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0]
+        self.knobs = [3.0, 1.0, 0.0, 100.0, 4.0, 0.0, 1.0, 0.0, 0.0, 0.0]
 
     def __dealloc__(self):
         arena_free(&self.forest)

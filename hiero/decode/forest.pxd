@@ -37,7 +37,7 @@ cdef struct Prefix:  # the start of a source side in one table
 
 cdef struct Match:  # a prefix laid over the input: a dotted rule
     Prefix* prefix
-    Match* previous  # without its last symbol; NULL for the empty prefix
+    Match* previous  # without its last symbol; NULL if that is its only one
     Match* next  # in the chart's lists
     Constituent* filler  # what the last symbol covers: a constituent, or else an arc
     int32_t arc

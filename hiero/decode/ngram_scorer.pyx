@@ -8,7 +8,8 @@ from libcpp.vector cimport vector
 
 from hiero.core.memory cimport allocate_zeroed
 from hiero.decode.feature cimport Phrase, Scorer
-from hiero.lm.states cimport JoinCache, State, join, word_state
+from hiero.lm.states cimport JoinCache, State, word_state
+from hiero.lm.states cimport join as join_states
 from hiero.lm.table cimport LanguageModel
 
 
@@ -51,6 +52,7 @@ cdef class NgramScorer(Scorer):
 
     cdef int join(self, Phrase* phrase, uint64_t following) except -1 nogil:
         cdef State state
-        phrase.score += join(&self.model.table, self.cache, unpacked(phrase.state), unpacked(following), &state)
+        cdef State first = unpacked(phrase.state)
+        phrase.score += join_states(&self.model.table, self.cache, first, unpacked(following), &state)
         memcpy(&phrase.state, &state, 8)
         return 0

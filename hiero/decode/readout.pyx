@@ -105,7 +105,7 @@ cdef class Readout:
             self.pending.push_back(
                 Value(self.scorer_columns[i], self.scorer_scales[i] * (<double>phrase.score + self.rules.run_scores[i]))
             )
-        while match.previous != NULL:
+        while match != NULL:
             if match.filler == NULL:
                 for value in self.arc_values[match.arc]:
                     self.pending.push_back(value)
@@ -139,19 +139,20 @@ cdef class Readout:
             table = match.prefix.table
             words = (<Matcher>self.rules.matchers[table]).target_words
             target = [gap_symbol(symbol) if symbol < 0 else words[symbol] for symbol in rule.target[:rule.length]]
-            features, arcs, end = {}, [], self.lattice.arcs[match.arc].end if match.filler == NULL else match.filler.end
+            features, arcs, start = {}, [], match.start
+            end = self.lattice.arcs[match.arc].end if match.filler == NULL else match.filler.end
             value = self.values_of(derivation)
             while value.column >= 0:
                 if value.value:
                     features[names[value.column]] = features.get(names[value.column], 0) + value.value
                 value += 1
-            while match.previous != NULL:
+            while match != NULL:
                 arcs.append(match.arc if match.filler == NULL else None)
                 match = match.previous
             arcs.reverse()
             links = [(rule.links[2 * i], rule.links[2 * i + 1]) for i in range(rule.link_count)]
             described.append((
-                self.steps[number].parent, table, derivation.edge.application.group.label, match.start, end,
+                self.steps[number].parent, table, derivation.edge.application.group.label, start, end,
                 arcs, target, positions[number], links, features,
             ))
         return described

@@ -36,7 +36,7 @@ cdef class RuleCache:
     cdef Arena arena
 
     cdef bint find(self, uint64_t key, RuleGroup** groups) noexcept nogil
-    cdef RuleGroup* store(self, uint64_t key, const RuleGroup* groups) except? NULL nogil
+    cdef int store(self, uint64_t key, RuleGroup** groups) except -1 nogil
 
 
 @cython.final
@@ -55,7 +55,7 @@ cdef class RuleScorer:
 
     cdef int begin(self, Lattice lattice, RuleCache cache) except -1
     cdef int attach_rules(self, Prefix* prefix, Arena* arena) except -1 nogil
-    cdef RuleGroup* score_group(self, const Prefix* prefix, int32_t label, Arena* arena) except? NULL nogil
+    cdef int add_group(self, Prefix* prefix, int32_t label, Arena* arena) except -1 nogil
     cdef int32_t counted_words(self, int32_t table, const Rule* rule) noexcept nogil
     cdef int score_runs(self, int32_t table, const Rule* rule, int32_t gaps, ScoredRule* scored) except -1 nogil
 

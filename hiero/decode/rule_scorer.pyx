@@ -36,9 +36,7 @@ cdef class RuleCache:
     @property
     def size(self):
         """In bytes."""
-        cdef unique_lock[mutex] held
-        with nogil:
-            held = unique_lock[mutex](self.lock)
+        cdef unique_lock[mutex] _held = unique_lock[mutex](self.lock)
         return self.arena.held + 16 * self.groups.capacity
 
     cdef bint find(self, uint64_t key, RuleGroup** groups) noexcept nogil:
@@ -48,19 +46,17 @@ cdef class RuleCache:
         groups[0] = <RuleGroup*>(0 if address == ABSENT else address)
         return address != ABSENT
 
-    cdef RuleGroup* store(self, uint64_t key, const RuleGroup* groups) except? NULL nogil:
-        """Keep and return a copy of a list of groups."""
-        cdef unique_lock[mutex] held = unique_lock[mutex](self.lock)
-        cdef RuleGroup* first = NULL
-        cdef RuleGroup** link = &first
+    cdef int store(self, uint64_t key, RuleGroup** groups) except -1 nogil:
+        """Move a list of groups into the cache."""
+        cdef unique_lock[mutex] _held = unique_lock[mutex](self.lock)
+        cdef RuleGroup** link = groups
         cdef size_t size
-        while groups != NULL:
-            size = sizeof(RuleGroup) + <size_t>groups.size * groups.stride
-            link[0] = <RuleGroup*>memcpy(arena_allocate(&self.arena, size), groups, size)
+        while link[0] != NULL:
+            size = sizeof(RuleGroup) + <size_t>link[0].size * link[0].stride
+            link[0] = <RuleGroup*>memcpy(arena_allocate(&self.arena, size), link[0], size)
             link = &link[0].next
-            groups = groups.next
-        map_slot(&self.groups, key)[0] = <int64_t>first
-        return first
+        map_slot(&self.groups, key)[0] = <int64_t>groups[0]
+        return 0
 
 
 @cython.final
@@ -115,7 +111,6 @@ cdef class RuleScorer:
         (<Matcher>self.tables[prefix.table].matcher).rules(prefix.node, &self.found)
         if self.scratch.held > 1 << 18:
             arena_reset(&self.scratch)
-        cdef RuleGroup* group
         cdef int32_t done = -1, label
         cdef size_t i
         prefix.groups = NULL
@@ -126,17 +121,14 @@ cdef class RuleScorer:
                     label = self.found[i].label
             if label == INT32_MAX:
                 break
-            group = self.score_group(prefix, label, &self.scratch if cached else arena)
-            if group != NULL:
-                group.next = prefix.groups
-                prefix.groups = group
+            self.add_group(prefix, label, &self.scratch if cached else arena)
             done = label
         if cached:
-            prefix.groups = self.cache.store(prefix.key, prefix.groups)
+            self.cache.store(prefix.key, &prefix.groups)
         return 0
 
-    cdef RuleGroup* score_group(self, const Prefix* prefix, int32_t label, Arena* arena) except? NULL nogil:
-        """The found rules with this label, or NULL if the features forbid them all."""
+    cdef int add_group(self, Prefix* prefix, int32_t label, Arena* arena) except -1 nogil:
+        """Give the prefix a group of the found rules with this label, unless the features forbid them all."""
         cdef Table* table = &self.tables[prefix.table]
         cdef size_t stride = rule_stride(prefix.gaps, self.scorers.size()), i, k
         cdef const Rule* rule
@@ -158,14 +150,15 @@ cdef class RuleScorer:
             if isfinite(scored.score):
                 self.ranking.push_back(Ranked(scored.score, scored))
         if self.ranking.empty():
-            return NULL
+            return 0
         sort(self.ranking.begin(), self.ranking.end(), better_rule)
         cdef size_t size = min(self.ranking.size(), <size_t>table.rule_limit)
         cdef RuleGroup* group = <RuleGroup*>arena_allocate(arena, sizeof(RuleGroup) + size * stride)
-        group[0] = RuleGroup(NULL, table.system_labels[label], prefix.gaps, size, stride)
+        group[0] = RuleGroup(prefix.groups, table.system_labels[label], prefix.gaps, size, stride)
         for i in range(size):
             memcpy(rule_at(group, i), self.ranking[i].item, stride)
-        return group
+        prefix.groups = group
+        return 0
 
     cdef int32_t counted_words(self, int32_t table, const Rule* rule) noexcept nogil:
         """The number of target words that the word penalty applies to."""

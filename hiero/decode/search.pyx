@@ -46,7 +46,7 @@ cdef class Search:
         ])
         with nogil:
             self.kbest.clear()
-            if self.chart.parse() != NULL:
+            if self.chart.parse():
                 root = self.pruner.search(self.chart.constituents, pop_limit, count > 1)
             while root != NULL and derivations.size() < count:
                 derivation = self.kbest.derivation(root, derivations.size())
