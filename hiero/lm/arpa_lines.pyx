@@ -1,11 +1,12 @@
 """Parsing and printing the n-gram lines of an ARPA file: a probability, the words, and perhaps a backoff."""
 
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from libc.math cimport INFINITY, NAN, fabs, isnan, pow
-from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.math cimport fabs, isnan
+from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcmp, memcpy
 from libcpp.vector cimport vector
 
+from hiero.core.numerals cimport MAX_NUMERAL, read_real, write_decimal
 from hiero.corpus.vocabulary cimport NO_WORD, Vocabulary
 from hiero.lm.table cimport ORDER_LIMIT
 
@@ -15,7 +16,6 @@ import numpy as np
 
 cdef enum:
     SCORE_LIMIT = 999  # log10; the logarithm of zero becomes minus this, since search must be able to subtract it
-    NUMBER_WIDTH = 24
 
 cdef enum Fault:
     NONE
@@ -38,8 +38,6 @@ PROBLEMS = {
 # `words` has a row for each place in the n-gram. `lines` counts from 0. `fault` is a problem and its remedy, or None.
 Parsed = namedtuple("Parsed", "words probabilities backoffs lines end line_count fault")
 
-cdef double[23] POWERS_OF_TEN = [10.0 ** exponent for exponent in range(23)]
-
 
 cdef struct Field:
     const char* start
@@ -48,10 +46,6 @@ cdef struct Field:
 
 cdef inline bint is_blank(char byte) noexcept nogil:
     return byte == 32 or byte == 9 or byte == 13
-
-
-cdef inline bint is_digit(char byte) noexcept nogil:
-    return 48 <= byte <= 57
 
 
 cdef inline bint next_field(Field* field) noexcept nogil:
@@ -67,34 +61,11 @@ cdef inline bint next_field(Field* field) noexcept nogil:
 
 
 cdef inline double parse_score(Field field) noexcept nogil:
-    """A decimal number or -inf, whatever the locale, and NaN for anything else."""
-    cdef const char* cursor = field.start + (field.start[0] == b"-" or field.start[0] == b"+")
-    cdef uint64_t digits = 0
-    cdef int64_t exponent = 0, written = 0
-    cdef bint after_point = False, has_digits = False, is_negative
-    cdef double value
-    while is_digit(cursor[0]) or cursor[0] == b"." and not after_point:
-        if cursor[0] == b".":
-            after_point = True
-        elif digits < 100000000000000000ULL:
-            digits, exponent, has_digits = 10 * digits + cursor[0] - 48, exponent - after_point, True
-        else:
-            exponent += not after_point
-        cursor += 1
-    if cursor[0] | 32 == b"e" and is_digit(cursor[1 + (cursor[1] == b"-" or cursor[1] == b"+")]):
-        is_negative = cursor[1] == b"-"
-        cursor += 2 - is_digit(cursor[1])
-        while is_digit(cursor[0]):
-            written = min(10 * written + cursor[0] - 48, 1 << 30)
-            cursor += 1
-        exponent += -written if is_negative else written
-    if has_digits and cursor == field.end:
-        value = digits / POWERS_OF_TEN[-exponent] if -22 <= exponent <= 0 else digits * pow(10, min(exponent, 99))
-    elif spells_infinity(cursor, field.end - cursor) and cursor == field.start + 1:
-        value = INFINITY
-    else:
-        return NAN
-    return max(-value, <double>-SCORE_LIMIT) if field.start[0] == b"-" else value
+    """A decimal number or -inf, and NaN for anything else."""
+    cdef double value = read_real(field.start, field.end)
+    if isnan(value) and field.start[0] == b"-" and spells_infinity(field.start + 1, field.end - field.start - 1):
+        return -SCORE_LIMIT
+    return -SCORE_LIMIT if value < -SCORE_LIMIT else value
 
 
 cdef inline bint spells_infinity(const char* text, size_t length) noexcept nogil:
@@ -174,33 +145,18 @@ def parse_ngrams(bytes block not None, Py_ssize_t start, int length, Vocabulary 
         problem, remedy = PROBLEMS[fault]
         shown = field.start[:min(field.end - field.start, 60)].decode("utf-8", "ignore")
         message = problem.format(field=shown, length=length), remedy
-    columns = [np.asarray(column)[..., :count] for column in (words.base, probabilities.base, backoffs.base, lines.base)]
+    columns = [np.asarray(column)[..., :count] for column in [<object>words, probabilities, backoffs, lines]]
     return Parsed(*columns, line - text, line_count, message)
 
 
 cdef inline char* print_score(char* out, float score) noexcept nogil:
     """Print enough digits to give the same float back, for all but the tiniest scores."""
-    cdef double size = fabs(score) if fabs(score) < SCORE_LIMIT else SCORE_LIMIT
-    cdef int decimals = 7 if size >= 1 else 9, count = 0
-    cdef char digits[NUMBER_WIDTH]
-    while 0 < size * POWERS_OF_TEN[decimals] < 1e8 and size < 1 and decimals < 18:
-        decimals += 1
-    cdef uint64_t value = <int64_t>(size * POWERS_OF_TEN[decimals] + 0.5)
-    if score < 0 and value:
-        out[0] = b"-"
-        out += 1
-    while decimals and value % 10 == 0:
-        value, decimals = value // 10, decimals - 1
-    while value or count <= decimals:
-        digits[count], value, count = 48 + value % 10, value // 10, count + 1
-    while count:
-        if count == decimals:
-            out[0] = b"."
-            out += 1
-        count -= 1
-        out[0] = digits[count]
-        out += 1
-    return out
+    cdef double size = fabs(score) if fabs(score) < SCORE_LIMIT else SCORE_LIMIT, leading = 10 * size
+    cdef int decimals = 7 if size >= 1 else 9
+    while leading < 1 and decimals < 18:
+        leading, decimals = 10 * leading, decimals + 1
+    out[0] = b"-"
+    return write_decimal(out + (score < 0), size, decimals)
 
 
 def format_ngrams(
@@ -211,7 +167,7 @@ def format_ngrams(
 ):
     """The lines for n-grams laid out as in `Parsed`. A backoff of 0 is left out."""
     cdef Py_ssize_t count = probabilities.shape[0], row, place
-    cdef size_t size = count * (2 * NUMBER_WIDTH + 1)
+    cdef size_t size = count * (2 * MAX_NUMERAL + 1)
     if words.shape[1] != count or backoffs.shape[0] != count:
         raise ValueError("the columns must be equally long")
     for place in range(words.shape[0]):
