@@ -45,7 +45,7 @@ cdef class AlignedCorpus:
             or max(self.source_size, self.target_size) > MAX_TOKENS
         ):
             raise ValueError("the arrays do not belong together")
-        self.max_span, self.max_symbols = limits.max_span, limits.max_symbols
+        self.max_span, self.max_symbols = limits.max_span, min(limits.max_symbols, limits.max_span)
         self.max_gaps, self.min_gap = limits.max_gaps, limits.min_gap
         self.tight, self.shared_counts = limits.tight, limits.shared_counts
         self.words, self.phrases = <int32_t*>address(arrays["words"]), <uint32_t*>address(arrays["phrases"])

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from pytest import approx
 
-from hiero.grammar import CorpusIndex
+from hiero.grammar import CorpusIndex, Limits
 from hiero.grammar.features import FEATURES
 from hiero.grammar.symbols import Gap
 from tests.grammar.oracle import encode, on_demand, random_pairs
@@ -73,6 +73,12 @@ def test_a_saved_index_gives_the_same_rules_and_knows_its_rows(index, tmp_path):
     assert [loaded.pair(row) for row in range(len(loaded))] == [pair[:2] for pair in PAIRS]
     for phrase in ("a", "abN", "".join(max(PAIRS, key=lambda pair: len(pair[0]))[0]), "az"):
         assert loaded.rows_with(phrase) == [row for row, pair in enumerate(PAIRS) if phrase in "".join(pair[0])]
+
+
+def test_no_pattern_is_longer_than_the_span():
+    index = CorpusIndex.build(*encode([("abcd", "ABCD", [(i, i) for i in range(4)])]), Limits(max_span=2, max_gaps=0))
+    sides = {"".join(source) for source, _ in on_demand(index.rule_source(), ["abcd"])}
+    assert sides == {"a", "b", "c", "d", "ab", "bc", "cd"}
 
 
 def test_an_empty_index_has_no_rules(tmp_path):
