@@ -245,15 +245,16 @@ cdef class GrammarReader:
 
     cdef int32_t unnamed_id(self, size_t position) except -1 nogil:
         if position == self.unnamed_ids.size():
-            with gil:
-                if isinstance(self.unnamed, str):
-                    self.unnamed_ids.push_back(self.features.add(f"{self.unnamed}{position}"))
-                elif position < <size_t>len(self.unnamed):
-                    self.unnamed_ids.push_back(self.features.add(self.unnamed[position]))
-                else:
-                    problem = f"the rule has more than {position} unnamed values"
-                    raise InputError(self.path, self.line, problem, "Declare as many features as the grammar has")
+            self.unnamed_ids.push_back(self.name_unnamed(position))
         return self.unnamed_ids[position]
+
+    cdef int32_t name_unnamed(self, Py_ssize_t position) except -1 with gil:
+        if isinstance(self.unnamed, str):
+            return self.features.add(f"{self.unnamed}{position}")
+        if position >= len(self.unnamed):
+            problem = f"the rule has more than {position} unnamed values"
+            raise InputError(self.path, self.line, problem, "Declare as many features as the grammar has")
+        return self.features.add(self.unnamed[position])
 
     cdef int add_feature(self, int32_t feature, double value, Token token) except -1 nogil:
         if not fabs(value) <= FLT_MAX:

@@ -209,7 +209,7 @@ cdef class GrammarWriter:
             out = write_real(put(out, b" "), fixed[0][i])
         return put(self.write_named(put(out, b" |||"), rule), b" |||\n")
 
-    cdef double beyond_moses(self, double value) except? -1 nogil:
+    cdef double beyond_moses(self, double value) except 1 nogil:
         """Moses floors a logarithm at -100 itself, but a large one would overflow its floats."""
         if value > 0:
             with gil:
