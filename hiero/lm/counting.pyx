@@ -107,13 +107,16 @@ cdef class NgramIndex:
         return i
 
 
-def tally(const int32_t[::1] rows not None, int32_t[::1] counts not None):
-    """Add 1 to the count of each row that is named. Rows that `counts` lacks, such as -1, are passed over."""
+def tally(const int32_t[::1] rows not None, int32_t[::1] counts not None, const int32_t[::1] amounts=None):
+    """Add its amount, or 1, to the count of each row named. Rows that `counts` lacks, such as -1, are passed over."""
     cdef Py_ssize_t i
+    cdef bint has_amounts = amounts is not None
+    if has_amounts and amounts.shape[0] != rows.shape[0]:
+        raise ValueError("there must be an amount for each row")
     with nogil:
         for i in range(rows.shape[0]):
             if 0 <= rows[i] < counts.shape[0]:
-                counts[rows[i]] += 1
+                counts[rows[i]] += amounts[i] if has_amounts else 1
 
 
 cdef struct Context:

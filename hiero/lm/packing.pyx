@@ -19,7 +19,7 @@ import numpy as np
 
 from hiero.core.errors import HieroError
 from hiero.lm.ngrams import Ngrams
-from hiero.lm.rest import rest_scores
+from hiero.lm.rest import rest_steps
 from hiero.lm.table import BUCKET_FIELDS, ENTRY_FIELDS, MAX_NGRAMS, TOP_FIELDS, LanguageModel, bucket_count
 
 cdef enum:
@@ -36,6 +36,7 @@ def pack(ngrams):
     entries = np.zeros((1 + sum(counts) - top_count, ENTRY_FIELDS), np.uint32)
     top = np.empty((top_count, TOP_FIELDS), np.uint32)
     buckets = np.zeros((sum([bucket_count(count) + 1 for count in counts[1:]]), BUCKET_FIELDS), np.uint32)
+    rest, steps = np.zeros(len(entries), np.int8), rest_steps(ngrams)
     word_bits = counts[0].bit_length()
 
     ids, first_id, first_bucket = np.zeros(1, np.uint32), 1, 0
@@ -50,8 +51,10 @@ def pack(ngrams):
         extension_bits = extensions(count, levels[length], word_bits) if length < order else None
         write_entries(level, ids, extension_bits, places, fields)
         ids = np.add(places, first_id, out=places)
+        if length < order:
+            rest[ids] = steps[length - 1]
         first_id += count
-    arrays = {"entries": entries, "top": top, "buckets": buckets, "rest": rest_scores(ngrams)}
+    arrays = {"entries": entries, "top": top, "buckets": buckets, "rest": rest}
     return LanguageModel(ngrams.words, counts, arrays)
 
 

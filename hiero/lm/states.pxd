@@ -5,7 +5,8 @@
 #     score += join(table, cache, a, b, &both)
 #
 # Any bracketing of START_ID, words, END_ID sums to the sentence's log10 probability, and gives the same state. Phrases
-# with equal states score alike in every context. A state of all zeros is the empty phrase.
+# with equal states score alike in every context. A state of all zeros is the empty phrase. The words of a left state
+# carry rest costs (see rest.py) until their context is known.
 
 from libc.math cimport fabsf
 from libc.stdint cimport int32_t, uint32_t, uint64_t
@@ -24,6 +25,7 @@ from hiero.lm.table cimport (
     find_ngram,
     follower_bit,
     length_of,
+    rest_of,
 )
 
 cdef enum:
@@ -70,7 +72,7 @@ cdef inline float word_state(const Table* table, int32_t word, State* out) noexc
         out.left = with_top_bit(0, True)
         return 0 if known == START_ID else finite(entry.probability)
     out.left = with_top_bit(known + 1, table.order == 2)
-    return finite(table.rest[known])
+    return finite(entry.probability + rest_of(table, entry))
 
 
 cdef inline void score_seam(const Table* table, Seam* seam) noexcept nogil:
@@ -87,8 +89,7 @@ cdef inline void score_seam(const Table* table, Seam* seam) noexcept nogil:
     for done in range(word_count - 1, -1, -1):
         found = entry_of(table, ngram)
         words[done], old_scores[done], ngram = found.word & table.word_mask, found.probability, found.prefix
-    if word_count:
-        correction = old_scores[0] - table.rest[min(words[0], <uint32_t>(table.word_count - 1))]
+        correction -= rest_of(table, found)
 
     # `entry` is the longest match so far. It has `length` words, of which `done` lie after the seam.
     seam.left, seam.right, done = context, 0, 0
@@ -107,6 +108,7 @@ cdef inline void score_seam(const Table* table, Seam* seam) noexcept nogil:
             growing = growing and extends_left(found)
             if growing:
                 seam.left = found - table.entries
+                correction += rest_of(table, found)
         else:  # the top order holds no suffixes
             growing = False
             found = find_ngram(table, length, entry.suffix & ID_BITS, words[done]) if length > done + 1 else NULL

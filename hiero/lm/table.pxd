@@ -10,7 +10,7 @@
 # The arrays may come from a damaged file, so every id is clamped and every loop is bounded.
 
 cimport cython
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int8_t, uint32_t, uint64_t
 
 from hiero.core.hashing cimport lowest_bit, mix, pair_key
 from hiero.corpus.vocabulary cimport Vocabulary
@@ -23,6 +23,7 @@ cdef enum:
     TAGS_IN_BUCKET = 12
     BUCKET_LIMIT = 64  # n-grams in one bucket; the mean is 6
     ID_BITS = 0x7FFFFFFF
+    REST_STEPS = 32  # units of `Table.rest` in a score of 1
 
 
 cdef struct Entry:
@@ -50,7 +51,7 @@ cdef struct Order:
 
 cdef struct Table:
     const Entry* entries
-    const float* rest  # for each word, its expected score where the context is not yet known
+    const int8_t* rest  # by id, what to add to a probability while the words before the n-gram are unknown
     uint32_t last_id
     uint32_t word_count
     uint32_t word_bits
@@ -91,6 +92,10 @@ cdef inline uint32_t follower_bit(uint32_t word, uint32_t word_bits) noexcept no
 
 cdef inline const Entry* entry_of(const Table* table, uint32_t ngram) noexcept nogil:
     return &table.entries[min(<uint32_t>(ngram & ID_BITS), table.last_id)]
+
+
+cdef inline float rest_of(const Table* table, const Entry* entry) noexcept nogil:
+    return table.rest[entry - table.entries] / <float>REST_STEPS
 
 
 cdef inline int length_of(const Table* table, uint32_t ngram) noexcept nogil:

@@ -12,6 +12,7 @@ from hiero.text.files import StrPath
 FORMAT: Format
 MAX_ORDER: int
 MAX_NGRAMS: int
+REST_STEP: float
 MARKERS: tuple[str, str, str]
 ENTRY_FIELDS: int
 TOP_FIELDS: int

@@ -1,7 +1,7 @@
 """The packed language model: its file, and scoring from Python."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint32_t, uintptr_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uintptr_t
 from libc.stdlib cimport free
 
 from hiero.core.memory cimport allocate_zeroed
@@ -20,8 +20,9 @@ from hiero.corpus.vocabulary import SENTENCE_END, SENTENCE_START, UNKNOWN_WORD
 FORMAT = Format("language model", 1)
 MAX_ORDER = ORDER_LIMIT
 MAX_NGRAMS = ID_BITS - 1
+REST_STEP = 1.0 / REST_STEPS
 MARKERS = (UNKNOWN_WORD, SENTENCE_START, SENTENCE_END)  # the first words of every model
-ARRAY_TYPES = {"entries": np.uint32, "top": np.uint32, "buckets": np.uint32, "rest": np.float32}
+ARRAY_TYPES = {"entries": np.uint32, "top": np.uint32, "buckets": np.uint32, "rest": np.int8}
 ENTRY_FIELDS, TOP_FIELDS, BUCKET_FIELDS = 5, 3, 4
 
 
@@ -45,7 +46,7 @@ cdef class LanguageModel:
         self.table.word_bits = counts[0].bit_length()
         self.table.word_mask = (1U << self.table.word_bits) - 1
         self.table.last_id = counts[0] + sum(counts[1:self.order - 1])
-        self.table.rest = <const float*>self.address("rest", np.float32, counts[0])
+        self.table.rest = <const int8_t*>self.address("rest", np.int8, self.table.last_id + 1)
         self.table.entries = <const Entry*>self.address("entries", np.uint32, (self.table.last_id + 1) * ENTRY_FIELDS)
         bucket_fields = sum([bucket_count(count) + 1 for count in counts[1:]]) * BUCKET_FIELDS
         cdef const Bucket* buckets = <const Bucket*>self.address("buckets", np.uint32, bucket_fields)
