@@ -5,86 +5,136 @@ results = [decoder.translate(Lattice(piece)) for piece in sentence.pieces]
 translation = text.write(sentence, results)
 """
 
-import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
-from typing import Protocol, Self
+from typing import Any, Self
 
+import numpy as np
+from numpy.typing import NDArray
+
+from hiero.core.arrayfile import ArrayFile, Format, write_arrays
 from hiero.core.errors import DamagedFileError
 from hiero.core.ragged import Ragged
 from hiero.corpus.vocabulary import Vocabulary
-from hiero.text.files import StrPath
-from hiero.text.normalize import fold_width, lookup_form, spelling, tidy
+from hiero.text.files import StrPath, read_lines
+from hiero.text.frames import Frames
+from hiero.text.normalize import fold_width, lookup_form, tidy
+from hiero.text.options import TextOptions
+from hiero.text.placeholders import Matcher, generalise
+from hiero.text.reader import ARC_WEIGHTS, Reader, Sentence
 from hiero.text.recaser import Recaser
 from hiero.text.spacing import Spacer
 from hiero.text.tokenizer import Tokenizer
+from hiero.text.writer import Decoded, Writer
 
-Arc = tuple[int, int, str, Mapping[str, float] | None]
+__all__ = ["Decoded", "Sentence", "TextPipeline"]
 
-
-class Decoded(Protocol):
-    """The decoder's result for one piece. Source positions are arc numbers."""
-
-    @property
-    def words(self) -> Sequence[str]: ...
-    @property
-    def links(self) -> Sequence[tuple[int, int]]: ...
-    @property
-    def copied(self) -> Mapping[int, int]: ...
+_FORMAT = Format("text pipeline", 1)
+_BATCH = 10_000  # lines
 
 
-@dataclass(frozen=True)
-class Sentence:
-    words: list[str]
-    tokens: list[str]
-    pieces: list[list[Arc]]
-
-
+@dataclass(frozen=True, eq=False)
 class TextPipeline:
-    def __init__(self, source: Tokenizer, target: Tokenizer, recaser: Recaser, spacer: Spacer) -> None:
-        self.source, self.target, self.recaser, self.spacer = source, target, recaser, spacer
-        self.source_language, self.target_language = source.language, target.language
-        self.anchored_words: frozenset[str] = frozenset()
-        self.default_weights: dict[str, float] = {}
+    source: Tokenizer
+    target: Tokenizer
+    options: TextOptions
+    source_words: Vocabulary
+    source_counts: NDArray[np.int32]  # how often training saw each
+    anchored_words: frozenset[str]  # a rule may hold these only if it links each to the same word on the other side
+    frames: Frames
+    recaser: Recaser
+    spacer: Spacer
+
+    @property
+    def source_language(self) -> str:
+        return self.source.language
+
+    @property
+    def target_language(self) -> str:
+        return self.target.language
+
+    @property
+    def default_weights(self) -> dict[str, float]:
+        """The features that arcs may carry, with weights to start tuning from."""
+        return dict(ARC_WEIGHTS) if self.options.alternatives else {}
 
     def save(self, folder: StrPath) -> None:
         folder = Path(folder)
         folder.mkdir(exist_ok=True)
-        sides = [[side.language, side.abbreviations] for side in (self.source, self.target)]
-        (folder / "text.json").write_text(json.dumps({"sides": sides, "spacing": self.spacer.exceptions}))
+        settings = {
+            "sides": [[side.language, side.abbreviations] for side in (self.source, self.target)],
+            "options": asdict(self.options),
+            "spacing": self.spacer.exceptions,
+        }
+        arrays: dict[str, NDArray[Any]] = {
+            "words": self.source_words.to_array(),
+            "counts": self.source_counts,
+            "anchored": Vocabulary(sorted(self.anchored_words)).to_array(),
+        }
+        write_arrays(folder / "text.bin", _FORMAT, arrays, settings)
         self.recaser.save(folder / "recaser.bin")
+        (folder / "claim-frames.txt").write_text(self.frames.grammar, encoding="utf-8")
 
     @classmethod
     def load(cls, folder: StrPath) -> Self:
-        path = Path(folder) / "text.json"
+        folder = Path(folder)
+        stored = ArrayFile(folder / "text.bin", _FORMAT)
+        stored.verify()
+        words, counts = Vocabulary.load(stored, "words"), stored.array("counts", np.int32)
         try:
-            settings = json.loads(path.read_bytes())
-            source, target = (Tokenizer(*side) for side in settings["sides"])
-            spacer = Spacer(target.language, settings["spacing"])
-        except (ValueError, KeyError, TypeError):
-            raise DamagedFileError(path, "its settings are unreadable") from None
-        return cls(source, target, Recaser.load(path.with_name("recaser.bin")), spacer)
+            source, target = (Tokenizer(*side) for side in stored.setting("sides", list))
+            options = TextOptions(**stored.setting("options", dict))
+        except (ValueError, TypeError):
+            raise DamagedFileError(stored.path, "its settings are unreadable") from None
+        if len(counts) != len(words):
+            raise DamagedFileError(stored.path, "its tables disagree")
+        anchored = frozenset(Vocabulary.load(stored, "anchored"))
+        frames = Frames(
+            "".join(line + "\n" for line in read_lines(folder / "claim-frames.txt")), folder / "claim-frames.txt"
+        )
+        recaser = Recaser.load(folder / "recaser.bin")
+        spacer = Spacer(target.language, stored.setting("spacing", dict))
+        return cls(source, target, options, words, counts, anchored, frames, recaser, spacer)
+
+    def _sightings(self, word: str) -> int:
+        number = self.source_words.find(word)
+        return int(self.source_counts[number]) if number >= 0 else 0
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self.source, self.target)
+
+    @cached_property
+    def _reader(self) -> Reader:
+        return Reader(self.source, self._matcher, self.frames, self._sightings, self.options)
+
+    @cached_property
+    def _writer(self) -> Writer:
+        return Writer(self.source_language, self.recaser, self.spacer, self.options)
 
     def read(self, line: str, whole: bool = False) -> Sentence:
         """A raw source line. A blank one has no pieces; with `whole`, as tuning needs, any other has just one."""
-        tokens = self.source.split(fold_width(tidy(line)))
-        words = [lookup_form(token) for token in tokens]
-        arcs: list[Arc] = [(place, place + 1, word, None) for place, word in enumerate(words)]
-        return Sentence(words, tokens, [arcs] if arcs else [])
+        return self._reader.read(line, whole)
 
     def write(self, sentence: Sentence, results: Sequence[Decoded]) -> str:
         """The raw target line, from the decoder's result for each piece."""
-        if not results:
-            return ""
-        (result,) = results
-        fixed = {target: spelling(sentence.tokens[source]) for target, source in result.copied.items()}
-        return self.spacer.join(result.words, self.recaser.recase(result.words, fixed))
+        return self._writer.write(sentence, results)
 
     def target_words(self, line: str, source: Sentence | None = None) -> list[str]:
         """The look-up forms of a raw target line. Give a reference its `source`, so that their placeholders agree."""
-        return [lookup_form(token) for token in self.target.split(fold_width(tidy(line)))]
+        text = fold_width(tidy(line))
+        if not self.options.entities:
+            tokens = self.target.split(text)
+        elif source:
+            tokens = self._matcher.target_tokens(source.entities, text, self._reader.name_of)[0]
+        else:
+            tokens = generalise(self.target, self._matcher.target_recogniser, text)
+        return [lookup_form(token) for token in tokens]
 
     def encode_target(self, lines: Iterable[str], words: Vocabulary) -> Ragged:
         """Monolingual text as ids of `words`, which grows."""
-        return words.encode("".join(" ".join(self.target_words(line)) + "\n" for line in lines))
+        rows = (" ".join(self.target_words(line)) + "\n" for line in lines)
+        return Ragged.concatenate([words.encode(block) for block in iter(lambda: "".join(islice(rows, _BATCH)), "")])

@@ -115,6 +115,10 @@ class Recaser:
     def _spellings(self) -> list[str]:
         return self.spelling_text.tobytes().decode().split("\n")[:-1]
 
+    @property
+    def capitalises_lines(self) -> bool:
+        return bool(self.capital_after[-1])
+
     def most_frequent(self, word: str) -> str:
         """The spelling without regard to context."""
         number = self._word_ids.get(word)

@@ -67,7 +67,9 @@ class MeCab:
         return self._fields(run, "kana")
 
 
+def tagger_for(language: str) -> Jieba | MeCab:
+    return MeCab() if language == "ja" else Jieba()
+
+
 def default_segmenter(language: str) -> Segmenter:
-    if language == "ja":
-        return MeCab()
-    return Jieba() if language in ("zh", "yue") else list
+    return tagger_for(language) if language in ("zh", "yue", "ja") else list

@@ -4,6 +4,7 @@ Fixed rules give the usual answer. Training keeps the cases where a corpus mostl
 word (French " :", Chinese with spaces round Latin words), then by the words themselves ("print(", "i/o").
 """
 
+import re
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Self
@@ -19,6 +20,7 @@ from hiero.text.tokenizer import has_cjk
 _WORD, _NUMBER, _CJK, _ELIDED = "WORD", "NUMBER", "CJK", "ELIDED"
 _NO_SPACE_BEFORE = frozenset([*",.;:!?)]}”’%/-、。」』》〉】", "'s", "()", "..."])
 _NO_SPACE_AFTER = frozenset([*"([{“‘/-、。「『《〈【¿¡#", _ELIDED])
+_RUN_TOGETHER = re.compile(r"(?:.?\d|\d[.,])\n\d")
 _LEAST_LEAD = 2  # by how many sightings an exception must outnumber the rule
 
 
@@ -65,7 +67,7 @@ class Spacer:
         for place, pair in enumerate(pairwise(words), 1):
             spaced = given[place] if given and place in given else self.spaced(*pair)
             # Two numbers must never run together into a third.
-            if spaced or (parts[-1][-1:].isdigit() and spellings[place][:1].isdigit()):
+            if spaced or (_RUN_TOGETHER.fullmatch("".join(parts[-2:])[-2:] + "\n" + spellings[place][:1])):
                 parts.append(" ")
             parts.append(spellings[place])
         return "".join(parts)

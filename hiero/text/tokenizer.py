@@ -17,8 +17,8 @@ from hiero.text.segmenters import Segmenter, default_segmenter
 CJK = "々〆〇ぁ-ゟァ-ヺー-ヿㇰ-ㇿ㐀-䶿一-鿿豈-﫿\U00020000-\U000323af\U000e0100-\U000e01ef"
 has_cjk = re.compile(f"[{CJK}]").search
 
-_LETTER = rf"[\w\p{{No}}--[{CJK}]]"
-_NUMBER = rf"(?:(?<![\w)\].%--[{CJK}]])[-+−±])?\d+(?:[.,]\d+)*(?:[%‰℃℉°]|{_LETTER}+(?:/\p{{Latin}}+\d?)?)?"
+LETTER = rf"[\w\p{{No}}--[{CJK}]]"
+_NUMBER = rf"(?:(?<![\w)\].%--[{CJK}]])[-+−±])?\d+(?:[.,]\d+)*(?:[%‰℃℉°]|{LETTER}+(?:/\p{{Latin}}+\d?)?)?"
 _APOSTROPHES = {
     "en": r"(?<=\w)['’][sS]\b|\p{Latin}+['’](?:t|re|ve|ll|d|m)\b",
     **dict.fromkeys(("fr", "it", "ca"), r"\p{Latin}+['’](?=\p{Latin})"),
@@ -62,9 +62,9 @@ class Tokenizer:
             _APOSTROPHES.get(language),
             r"(?:[\p{Latin}\p{Cyrillic}]\.){2,}(?!\w)",
             r"\L<abbreviations>\.(?= ?\w)" if self.abbreviations else None,
-            _NUMBER + rf"(?!{_LETTER}|\.{_LETTER})",
-            rf"{_LETTER}+(?:\.{_LETTER}+)*",
-            r"\(\)|\.{2,}|-{2,}|…+|—+|\X",
+            _NUMBER + rf"(?!{LETTER}|\.{LETTER})",
+            rf"{LETTER}+(?:\.{LETTER}+)*",
+            r"\(\)|\.{2,}|-{2,}|…+|—+|(?! )\X",
         ]
         lists = {"abbreviations": self.abbreviations} if self.abbreviations else {}
         self._find = regex.compile(f" ?(?:{'|'.join(filter(None, kinds))})", regex.VERSION1, **lists).findall
