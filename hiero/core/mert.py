@@ -21,7 +21,7 @@ Objective = Callable[[Floats], Floats]
 
 _LONGEST_STEP = 1e3  # between unit vectors; further out, lines cross only because of rounding
 _NARROWEST_INTERVAL = 1e-9
-_SMALLEST_GAIN = 1e-5  # of a sweep over all directions, as a share of the objective
+_SMALLEST_GAIN = 5e-4  # of a sweep over all directions, as a share of the objective
 _MOST_SWEEPS = 20
 
 
@@ -56,11 +56,12 @@ class Candidates:
     def value(self, objective: Objective, weights: ArrayLike) -> float:
         return float(objective(self.statistics[self.winners(weights)].sum(axis=0, keepdims=True))[0])
 
-    def spreads(self) -> Floats:
-        """How much each feature varies within a group: its root mean square distance from the group's mean."""
+    def covariance(self) -> Floats:
+        """Of the features within a group. What a whole group shares decides nothing."""
         sizes = np.diff(self.offsets)
         means = np.add.reduceat(self.columns, self.offsets[:-1], axis=1, dtype=np.float64) / sizes
-        return np.array([(row - mean.repeat(sizes)).std() for row, mean in zip(self.columns, means, strict=True)])
+        centred = self.columns - means.astype(np.float32).repeat(sizes, axis=1)
+        return np.einsum("in,jn->ij", centred, centred).astype(np.float64) / centred.shape[1]
 
     def line_search(
         self, objective: Objective, scores: Floats, slopes: Floats, low: float = -np.inf, high: float = np.inf
@@ -95,34 +96,39 @@ def _step_limits(weights: Floats, direction: Floats, positive: Sequence[int]) ->
     return low, min([_LONGEST_STEP, *(limit for limit in limits if limit > 0)])
 
 
-def climb(
-    candidates: Candidates,
-    objective: Objective,
-    start: Floats,
-    units: Floats,
-    random: np.random.Generator,
-    positive: Sequence[int] = (),
-) -> Floats:
-    """Search along each feature's axis and as many random directions, again and again until nothing is gained.
+class _Directions:
+    """Directions whose unit step changes the scores about as much as `weights` spread them.
 
-    `units` holds the size of a comparable change in each weight, or 0 to leave that weight alone.
+    Features such as the two lexical weights rise and fall together, so the objective has narrow ridges that a search
+    along the axes cannot follow. Random directions are therefore drawn where the features are uncorrelated.
     """
-    weights, value = start.copy(), candidates.value(objective, start)
-    axes = np.diag(units)[units > 0]
-    scores = candidates.scores(weights)
-    for _ in range(_MOST_SWEEPS):
-        before = value
-        mixtures = random.normal(size=(len(axes), len(axes))) @ axes / np.sqrt(len(axes))
-        for direction in random.permutation(np.concatenate((axes, mixtures))):
-            slopes = candidates.scores(direction)
-            step = candidates.line_search(objective, scores, slopes, *_step_limits(weights, direction, positive))
-            if step.value > value:
-                weights += step.size * direction
-                scores += step.size * slopes
-                value = step.value
-        if value - before <= _SMALLEST_GAIN * abs(value):
-            break
-    return weights
+
+    def __init__(self, covariance: Floats, weights: Floats) -> None:
+        spreads = np.sqrt(np.diag(covariance))
+        varies = spreads > 1e-4
+        size = np.sqrt(max(weights @ covariance @ weights, 0)) or 1.0
+        self.axes = size * np.eye(len(weights))[varies] / spreads[varies, None]
+        variances, rotation = np.linalg.eigh(self.axes @ covariance @ self.axes.T / size**2)
+        # Where features add up to a constant, nothing holds their weights back, so do not move that way at all.
+        stretch = (variances > 1e-4) / np.sqrt(np.abs(variances) + 0.01)
+        self.whitened = (rotation * stretch) @ rotation.T @ self.axes
+
+    def random(self, random: np.random.Generator, count: int) -> Floats:
+        return random.normal(size=(count, len(self.axes))) @ self.whitened / np.sqrt(len(self.axes) or 1)
+
+
+def move_along(
+    candidates: Candidates, objective: Objective, start: Floats, directions: Floats, positive: Sequence[int] = ()
+) -> tuple[Floats, float]:
+    """Take the best step along each direction in turn. Returns the weights and their value."""
+    weights, value, scores = start, candidates.value(objective, start), candidates.scores(start)
+    for direction in directions:
+        slopes = candidates.scores(direction)
+        step = candidates.line_search(objective, scores, slopes, *_step_limits(weights, direction, positive))
+        if step.value > value:
+            weights, value = weights + step.size * direction, step.value
+            scores += step.size * slopes
+    return weights, value
 
 
 def optimise(
@@ -137,22 +143,25 @@ def optimise(
 ) -> Floats:
     """The best weights found from `start` and from random points round it. They are never worse than `start`.
 
-    The weights listed in `positive` must start above 0, and stay there. A feature that never tells two candidates
-    apart keeps its weight.
+    Each search sweeps over the axes and as many random directions, until a sweep gains next to nothing. The weights
+    listed in `positive` must start above 0, and stay there. A feature that never tells two candidates apart keeps
+    its weight.
     """
     first = np.array(start, np.float64)
     if (first[list(positive)] <= 0).any():
         raise ValueError("a weight that is to stay positive must start positive")
-    spreads = candidates.spreads()
-    varies = spreads > 1e-6
-    if not varies.any():
-        return first
-    units = np.divide(np.linalg.norm(first * spreads) or 1.0, spreads, out=np.zeros_like(first), where=varies)
+    directions = _Directions(candidates.covariance(), first)
 
-    def search(restart: int) -> Floats:
+    def search(restart: int) -> tuple[Floats, float]:
         random = np.random.default_rng([seed, restart])
-        point = first + bool(restart) * random.normal(size=len(first)) * units / np.sqrt(varies.sum())
-        point[list(positive)] = first[list(positive)]
-        return climb(candidates, objective, point, units, random, positive)
+        weights = first + directions.random(random, 1)[0] * (0.5 if restart else 0)
+        weights[list(positive)] = first[list(positive)]
+        value = candidates.value(objective, weights)
+        for _ in range(_MOST_SWEEPS):
+            before, sweep = value, np.concatenate((directions.axes, directions.random(random, len(directions.axes))))
+            weights, value = move_along(candidates, objective, weights, random.permutation(sweep), positive)
+            if value - before <= _SMALLEST_GAIN * abs(value):
+                break
+        return weights, value
 
-    return max(ordered_map(search, range(1 + restarts), threads), key=lambda found: candidates.value(objective, found))
+    return max(ordered_map(search, range(1 + restarts), threads), key=lambda found: found[1])[0]

@@ -4,6 +4,7 @@ A model that has seen its dev sentences learns to trust long rules and the langu
 """
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import compress
 from typing import NamedTuple
 
@@ -79,6 +80,8 @@ class _Example(NamedTuple):
 class DevSet:
     def __init__(self, pairs: Iterable[Pair], text: TextPipeline) -> None:
         self.text, self.tokenise = text, bleu_tokeniser(text.target_language)
+        # Placeholders are the only words with capitals, and each stands for about one token.
+        self.recut = cache(lambda word: self.tokenise(word) if word == word.lower() else word)
         self.examples = []
         for source, target in pairs:
             sentence = text.read(source, whole=True)
@@ -94,7 +97,7 @@ class DevSet:
         decoded = []
         for example, nbest in zip(self.examples, lists, strict=True):
             output = self.tokenise(self.text.write(example.sentence, [nbest.best]))
-            statistics = sentence_statistics(nbest.texts, [example.reference])
+            statistics = sentence_statistics(nbest.texts, [example.reference], self.recut)
             decoded.append(
                 Decoded(nbest.features, statistics, sentence_statistics([output], [example.scored_reference])[0])
             )

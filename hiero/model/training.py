@@ -188,6 +188,7 @@ class _Run:
                 lambda weights: examples.decode(decoder.with_weights(weights), self.threads, bar),
                 decoder.weights,
                 positive=["LanguageModel"],
+                length=["WordPenalty"],
                 seed=self.seed,
                 threads=self.threads,
             )

@@ -1,13 +1,13 @@
 """The tuning loop: decode the dev set, add its n-best lists to a pool, find better weights by MERT, and repeat."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from hiero.core.mert import Candidates, Floats, Objective, optimise
+from hiero.core.mert import Candidates, Floats, Objective, move_along, optimise
 from hiero.core.parallel import ordered_map
 from hiero.core.ragged import offsets_of
 from hiero.tune.bleu import LENGTH, REFERENCE_LENGTH, STATISTICS, bleu
@@ -16,6 +16,7 @@ MOST_ROUNDS = 10
 _SMALLEST_GAIN = 0.1  # BLEU
 _PATIENCE = 2  # rounds without such a gain
 _SEARCHES = 8
+_EXTRA_BREVITY_PENALTY = 0.3
 
 
 class Decoded(NamedTuple):
@@ -60,41 +61,56 @@ def _output_totals(decoded: Sequence[Decoded]) -> Floats:
     return np.sum([item.output_statistics for item in decoded], axis=0, dtype=np.float64)
 
 
-def _calibrated_bleu(decoded: Sequence[Decoded]) -> Objective:
+def _objective(decoded: Sequence[Decoded]) -> Objective:
     """BLEU on the decoder's words, with the brevity penalty that the finished output would get.
 
     The scorer cuts text differently: "light-emitting" may be three words to the decoder and one to sacreBLEU.
+    BLEU is almost level for output up to 3% too short, so a little more penalty keeps words from being dropped.
     """
     inner = np.sum([item.statistics[0] for item in decoded], axis=0)
     scale = np.ones(len(inner))
     scale[REFERENCE_LENGTH] = _length_ratio(inner) / _length_ratio(_output_totals(decoded))
-    return lambda totals: bleu(totals * scale)
+    return lambda totals: bleu(totals * scale, 1 + _EXTRA_BREVITY_PENALTY)
 
 
-def _averaged_optimum(
-    pool: Pool,
-    objective: Objective,
-    start: Floats,
-    positive: list[int],
-    random: np.random.Generator,
-    threads: int | None,
-) -> Floats:
-    """The mean of MERT's results on random halves of the dev set.
+def _trust(seen_gain: float, unseen_gain: float) -> float:
+    """How far to follow the searches, given their mean gain on their own half and on the other half.
 
-    Any one search ends on a peak that is partly chance. The mean carries over to new text better, whatever the seed.
+    Chance adds to the first what it takes from the second, and in the mean of the searches there is half as much of it.
     """
-    count = len(pool.rows)
-    orders = [random.permutation(count) for _ in range(_SEARCHES // 2)]
-    halves = [half for order in orders for half in (order[: (count + 1) // 2], order[count // 2 :])]
+    real, chance = (seen_gain + unseen_gain) / 2, max(seen_gain - unseen_gain, 0) / 4
+    return real / (real + chance) if real > 0 else 0.0
 
-    def search(job: tuple[NDArray[np.int64], int]) -> Floats:
-        candidates = pool.candidates(job[0])
-        found = optimise(candidates, objective, start, restarts=0, positive=positive, seed=job[1], threads=1)
-        return found * (candidates.scores(start).std() or 1) / (candidates.scores(found).std() or 1)
 
-    return np.mean(
-        list(ordered_map(search, zip(halves, random.integers(2**31, size=_SEARCHES), strict=True), threads)), axis=0
-    )
+class _Optimiser:
+    """MERT, steadied. Any one search ends on a peak that is partly chance, and does worse on new text than it seems.
+
+    So this averages searches on random halves of the dev set, and follows them only as far as their gains are real.
+    """
+
+    def __init__(self, positive: list[int], length: list[int], seed: int, threads: int | None) -> None:
+        self.positive, self.length, self.threads = positive, length, threads
+        self.random = np.random.default_rng(seed)
+
+    def _halves(self, count: int) -> Iterator[tuple[list[NDArray[np.int64]], int]]:
+        for _ in range(_SEARCHES // 2):
+            halves = np.array_split(self.random.permutation(count), 2) if count > 1 else [np.arange(1)] * 2
+            for order in (halves, halves[::-1]):
+                yield order, int(self.random.integers(2**31))
+
+    def improve(self, pool: Pool, everything: Candidates, objective: Objective, start: Floats, restarts: int) -> Floats:
+        def search(job: tuple[list[NDArray[np.int64]], int]) -> tuple[Floats, list[float]]:
+            (seen, unseen), seed = map(pool.candidates, job[0]), job[1]
+            found = optimise(seen, objective, start, restarts=restarts, positive=self.positive, seed=seed, threads=1)
+            return found, [half.value(objective, found) - half.value(objective, start) for half in (seen, unseen)]
+
+        optima, gains = zip(*ordered_map(search, self._halves(len(pool.rows)), self.threads), strict=True)
+        points = np.array([start, *optima])
+        points /= np.sqrt(np.abs((points @ everything.covariance() * points).sum(axis=1, keepdims=True))) + 1e-9
+        mean = points[0] + _trust(*np.mean(gains, axis=0)) * (points[1:].mean(axis=0) - points[0])
+        # Scaling changes no translation, and keeps weights comparable from run to run.
+        mean /= mean[self.positive[0]] if self.positive else np.abs(mean).max() or 1
+        return move_along(everything, objective, mean, np.eye(len(mean))[self.length])[0]
 
 
 def tune(
@@ -102,13 +118,17 @@ def tune(
     weights: Mapping[str, float],
     *,
     positive: Collection[str] = (),
+    length: Collection[str] = (),
     seed: int = 0,
     threads: int | None = None,
 ) -> list[Round]:
-    """Every round that was decoded, in order; `best_round` picks from them. `weights` are in the features' order."""
+    """Every round that was decoded, in order; `best_round` picks from them.
+
+    `weights` are in the order of the features' columns. Those named in `positive` stay above 0. Those in `length`
+    govern the output's length, and are set last.
+    """
     names, vector = list(weights), np.array(list(weights.values()), np.float64)
-    positive_columns = [names.index(name) for name in positive]
-    random = np.random.default_rng(seed)
+    optimiser = _Optimiser([*map(names.index, positive)], [*map(names.index, length)], seed, threads)
     rounds: list[Round] = []
     pool = None
     while True:
@@ -116,21 +136,20 @@ def tune(
         decoded = decode(current)
         totals = _output_totals(decoded)
         rounds.append(Round(current, float(bleu(totals[None])[0]), _length_ratio(totals)))
-        earlier = rounds[:-_PATIENCE]
-        if len(rounds) == MOST_ROUNDS or (
-            earlier and best_round(rounds).bleu < best_round(earlier).bleu + _SMALLEST_GAIN
-        ):
+        if len(rounds) == MOST_ROUNDS or _has_stalled(rounds):
             return rounds
         pool = pool or Pool(len(decoded), len(names))
         pool.add(decoded)
-        objective = _calibrated_bleu(decoded)
-        vector = _averaged_optimum(pool, objective, vector, positive_columns, random, threads)
-        if positive_columns:  # scaling changes no translation, and keeps the weights easy to compare
-            vector /= vector[positive_columns[0]]
-        everything = pool.candidates(range(len(decoded)))
+        objective, everything = _objective(decoded), pool.candidates(range(len(decoded)))
+        vector = optimiser.improve(pool, everything, objective, vector, restarts=int(len(rounds) == 1))
         reached = everything.value(objective, list(best_round(rounds).weights.values()))
         if everything.value(objective, vector) < reached + _SMALLEST_GAIN:
             return rounds
+
+
+def _has_stalled(rounds: Sequence[Round]) -> bool:
+    earlier = rounds[:-_PATIENCE]
+    return bool(earlier) and best_round(rounds).bleu < best_round(earlier).bleu + _SMALLEST_GAIN
 
 
 def best_round(rounds: Iterable[Round]) -> Round:

@@ -5,6 +5,7 @@ from hiero.tune.bleu import sentence_statistics
 from hiero.tune.tuner import MOST_ROUNDS, Decoded, best_round, tune
 
 START = {"LanguageModel": 1.0, "Errors": 0.5, "Length": -1.0}
+ROLES = {"positive": ["LanguageModel"], "length": ["Length"]}
 
 
 class ToyDecoder:
@@ -34,15 +35,15 @@ class ToyDecoder:
 
 def test_tuning_gains_stops_and_returns_weights_that_were_decoded():
     decoder = ToyDecoder()
-    rounds = tune(decoder, START, positive=["LanguageModel"], threads=1)
+    rounds = tune(decoder, START, **ROLES, threads=1)
     best = best_round(rounds)
     assert best.bleu > rounds[0].bleu + 30
     assert len(rounds) < MOST_ROUNDS
     assert best.weights["Errors"] < 0 < best.weights["LanguageModel"]
-    assert tune(decoder, best.weights, positive=["LanguageModel"], threads=1)[0].bleu == best.bleu
-    assert tune(decoder, START, positive=["LanguageModel"], threads=3) == rounds
+    assert tune(decoder, best.weights, **ROLES, threads=1)[0].bleu == best.bleu
+    assert tune(decoder, START, **ROLES, threads=3) == rounds
 
 
 def test_the_length_is_right_as_the_scorer_counts_it():
-    best = best_round(tune(ToyDecoder(stretch=1.1), START, positive=["LanguageModel"], threads=1))
+    best = best_round(tune(ToyDecoder(stretch=1.1), START, **ROLES, threads=1))
     assert best.length_ratio == pytest.approx(1, abs=0.03)
