@@ -24,7 +24,9 @@ cdef inline int heap_push(vector[Ranked]* heap, double priority, void* item) exc
     return 0
 
 
-cdef inline void heap_replace_top(vector[Ranked]* heap, Ranked entry) noexcept nogil:
+cdef inline void heap_pop(vector[Ranked]* heap) noexcept nogil:
+    cdef Ranked entry = heap.back()
+    heap.pop_back()
     cdef Ranked* entries = heap.data()
     cdef size_t size = heap.size(), i = 0, child = 1
     while child < size:
@@ -35,11 +37,5 @@ cdef inline void heap_replace_top(vector[Ranked]* heap, Ranked entry) noexcept n
         entries[i] = entries[child]
         i = child
         child = 2 * i + 1
-    entries[i] = entry
-
-
-cdef inline void heap_pop(vector[Ranked]* heap) noexcept nogil:
-    cdef Ranked last = heap.back()
-    heap.pop_back()
-    if not heap.empty():
-        heap_replace_top(heap, last)
+    if size:
+        entries[i] = entry

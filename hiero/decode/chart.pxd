@@ -16,6 +16,7 @@ cdef class Chart:
     cdef RuleScorer rules
     cdef Lattice lattice
     cdef vector[float] arc_scores
+    cdef vector[uint64_t] word_hashes
     cdef vector[bint] is_goal  # by label
     cdef Arena arena
     cdef HashMap prefixes  # by key

@@ -11,7 +11,7 @@ from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport memset
 
 from hiero.core.hashing cimport combine, hash_bytes, mix
-from hiero.core.hashmap cimport ABSENT, map_free, map_get, map_slot
+from hiero.core.hashmap cimport ABSENT, map_clear, map_free, map_get, map_slot
 from hiero.core.heap cimport heap_pop, heap_push
 from hiero.core.memory cimport arena_allocate, arena_free, arena_reset
 from hiero.decode.forest cimport Application, fillers_of, rule_at, rule_stride
@@ -37,9 +37,15 @@ cdef class Chart:
         map_free(&self.prefixes)
 
     cdef int begin(self, Lattice lattice, list arc_scores) except -1:
+        cdef int32_t word
         self.lattice, self.arc_scores = lattice, [*arc_scores, 0, 0]
+        self.word_hashes.clear()
+        for word in range(lattice.words.size()):
+            self.word_hashes.push_back(hash_bytes(lattice.words.spelling(word), lattice.words.spelling_length(word)))
         arena_reset(&self.arena)
-        map_free(&self.prefixes)
+        if self.prefixes.capacity > 1 << 16:
+            map_free(&self.prefixes)
+        map_clear(&self.prefixes)
         self.constituents.clear()
         self.starts.clear()
         self.roots.clear()
@@ -74,15 +80,13 @@ cdef class Chart:
     cdef Prefix* follow(self, Prefix* prefix, int32_t arc, int32_t label) except NULL nogil:
         """The prefix after one more symbol: the word on an arc, or else a gap."""
         cdef Table* table = &self.rules.tables[prefix.table]
-        cdef int32_t word
         cdef uint64_t symbol
         if arc == NONE:
             if table.own_labels[label] == NONE:
                 return &self.no_prefix
             symbol = 2 * label
         elif table.lasting:
-            word = self.lattice.arcs[arc].word
-            symbol = hash_bytes(self.lattice.words.spelling(word), self.lattice.words.spelling_length(word))
+            symbol = self.word_hashes[self.lattice.arcs[arc].word]
         else:
             symbol = 2 * arc + 1
         cdef uint64_t key = combine(prefix.key, symbol)
@@ -124,6 +128,8 @@ cdef class Chart:
 
     cdef Match* start_match(self, size_t table, int32_t start, int32_t arc, Constituent* filler) except NULL nogil:
         """Lay the first symbol of a table's rules over an arc, or else over a constituent."""
+        if self.rules.tables[table].at_start and start != 1:
+            return &self.no_match
         cdef Match empty = Match(self.roots[table], NULL, NULL, NULL, NONE, start, 0, 0)
         cdef Match* match = self.advance(&empty, arc, filler)
         match.previous = NULL

@@ -1,143 +1,116 @@
-"""Cube pruning (Chiang 2007), with each constituent's share of the work set by an outside estimate."""
+"""Cube pruning (Chiang 2007), with each constituent's share of the pop limit set by an outside estimate.
+
+A constituent's loss is how far the best parse that uses it falls below the best parse, by estimates that leave out
+what stateful features add where phrases meet. Its share of the pop limit is exp(-loss / temperature), and an
+application whose share would be under half a pop is not tried. The temperature grows with the pop limit, so a larger
+limit both deepens and widens the search.
+"""
 
 cimport cython
-from libc.math cimport INFINITY, exp, fabs, isfinite, log
-from libc.string cimport memcpy, memset
+from libc.math cimport INFINITY, exp, isfinite, log
+from libc.string cimport memcpy
 from libcpp.algorithm cimport stable_sort
 
 from hiero.core.hashing cimport combine
-from hiero.core.heap cimport heap_pop, heap_push, heap_replace_top, ranks_higher
+from hiero.core.heap cimport heap_pop, heap_push, ranks_higher
 from hiero.core.memory cimport arena_allocate, arena_free, arena_reset
 from hiero.decode.feature cimport Phrase
 from hiero.decode.forest cimport (
-    choices_of, edge_size, fillers_of, first_free_choice, hypothesis_at, rule_at, states_of,
+    ScoredRule, choices_of, edge_size, fillers_of, first_free_choice, hypothesis_at, rule_at, states_of,
 )
-from hiero.decode.outside cimport estimate_inside_and_outside
+from hiero.decode.outside cimport estimate_inside_and_outside, inside_of
 from hiero.decode.rule_scorer cimport fill_gaps
 
-
-cdef inline Edge* edge_of(const Candidate* candidate) noexcept nogil:
-    return <Edge*>(candidate + 1)
+# Found by comparing curves of model score against time.
+cdef double WARMING = 0.45  # the temperature, in units of the score scale, for each factor e in the pop limit
+cdef double PREFIX_POPS = 4  # times the pop limit, for constituents that start the sentence: every path needs some
+cdef size_t SMALL_CHART = 48  # up to this many constituents there is little time to save, and each gets a full share
 
 
 @cython.final
 cdef class CubePruner:
-    def __cinit__(self, RuleScorer rules not None):
-        self.rules, self.features = rules, rules.scorers.size()
-        self.temperature = sum([fabs(weight) for weight in rules.scorer_weights])
+    """`score_scale` is about what one decimal order of language model probability weighs."""
+
+    def __cinit__(self, RuleScorer rules not None, double score_scale):
+        self.rules, self.features, self.score_scale = rules, rules.scorers.size(), score_scale
         self.seen.resize(256)
-        self.knobs = [3.0, 1.0, 0.0, 100.0, 4.0, 0.0, 1.0, 0.0, 0.0, 0.0]
 
     def __dealloc__(self):
         arena_free(&self.forest)
         arena_free(&self.scratch)
 
-    cdef Hypothesis* search(
-        self, vector[Constituent*]& constituents, int64_t pop_limit, bint keep_alternatives
-    ) except? NULL nogil:
+    cdef int search(self, vector[Constituent*]& constituents, double pop_limit, bint keep_alternatives) except -1 nogil:
+        """Give the constituents their hypotheses. The pop limit may be infinite."""
         cdef Constituent* root = constituents.back()
         cdef Constituent* constituent
-        cdef Application* application
-        cdef double loss, budget
+        cdef double temperature = INFINITY, loss, pops
+        if constituents.size() > SMALL_CHART:
+            temperature = self.score_scale * max(WARMING * log(pop_limit), 1.0)
+        cdef double beam = temperature * log(2 * pop_limit)
         self.keep_alternatives = keep_alternatives
         arena_reset(&self.forest)
-        for constituent in constituents:
-            application = constituent.applications
-            while application != NULL:
-                application.estimate += self.knobs[2]
-                application = application.next
         estimate_inside_and_outside(constituents.data(), constituents.size())
         for constituent in constituents:
             loss = root.inside - constituent.inside - constituent.outside
-            if not isfinite(loss):
-                continue
-            if not pop_limit:
-                self.fill(constituent, INFINITY, INFINITY)
-            elif not self.temperature:
-                self.fill(constituent, pop_limit, pop_limit)
-            else:
-                budget = pop_limit * exp(-loss / (self.knobs[0] * self.temperature))
-                if constituent.start == 0:
-                    budget = pop_limit * self.knobs[4] * exp(-loss * self.knobs[5] / (self.knobs[0] * self.temperature))
-                if budget > 0.5 or pop_limit >= 2000:
-                    self.fill(constituent, budget, max(1, pop_limit // 2000))
-        return hypothesis_at(root, 0) if root.hypothesis_count else NULL
+            if loss < beam:
+                pops = pop_limit * (PREFIX_POPS if constituent.start == 0 else exp(-loss / temperature))
+                self.fill(constituent, pops, root.inside - beam - constituent.outside)
+        return 0
 
-    cdef int fill(self, Constituent* constituent, double budget, double guaranteed) except -1 nogil:
+    cdef int fill(self, Constituent* constituent, double pops, double lowest_inside) except -1 nogil:
         cdef const Application* application = constituent.applications
-        cdef Candidate* candidate
-        cdef Edge* edge
-        cdef int32_t choice
-        cdef double pops = 0, best = -INFINITY, floor = -INFINITY
+        cdef Hypothesis* hypothesis
+        cdef const Edge* edge
+        cdef int32_t choice, choices
         if self.scratch.held > 1 << 18:
             arena_reset(&self.scratch)
         self.queue.clear()
         self.kept.clear()
         self.round += 1
         while application != NULL:
-            self.push(application, NULL, 0, floor)
+            if inside_of(application) >= lowest_inside:
+                self.push(application, NULL, 0)
             application = application.next
-        while not self.queue.empty() and self.queue[0].priority >= floor:
-            candidate = <Candidate*>self.queue[0].item
-            edge = edge_of(candidate)
-            if candidate.hypothesis == NULL:
-                self.evaluate(candidate)
-                if isfinite(edge.score):
-                    heap_replace_top(&self.queue, Ranked(edge.score, candidate))
-                    continue
+        while not self.queue.empty():
+            hypothesis = <Hypothesis*>self.queue[0].item
+            edge = hypothesis.edges
             heap_pop(&self.queue)
-            if isfinite(edge.score):
-                self.accept(candidate)
-                pops += 1
-                self.pops += 1
-                if pops >= budget and pops >= guaranteed:
+            if isfinite(hypothesis.score):  # a forbidden candidate only leads on to its neighbours
+                self.accept(hypothesis)
+                pops -= 1
+                if pops < 0.5:
                     break
-                best = max(best, edge.score)
-                if pops >= guaranteed:
-                    floor = best - self.knobs[3] * self.temperature * log(budget / pops)
-            for choice in range(
-                first_free_choice(choices_of(edge), edge.application.group.gaps + 1), edge.application.group.gaps + 1
-            ):
-                self.push(edge.application, edge, choice, floor)
+            choices = edge.application.group.gaps + 1
+            for choice in range(first_free_choice(choices_of(edge), choices), choices):
+                self.push(edge.application, edge, choice)
         return self.publish(constituent)
 
-    cdef int push(self, const Application* application, const Edge* neighbour, int32_t advanced, double floor) except -1 nogil:
-        """Queue the corner of a cube or, given a neighbour, the edge that differs from it in one choice."""
+    cdef int push(self, const Application* application, const Edge* neighbour, int32_t advanced) except -1 nogil:
+        """Score and queue the corner of a cube or, given a neighbour, the edge that differs from it in one choice."""
         cdef int32_t gaps = application.group.gaps, gap
-        cdef Candidate* candidate = <Candidate*>arena_allocate(&self.scratch, sizeof(Candidate) + edge_size(gaps))
-        cdef Edge* edge = edge_of(candidate)
+        if neighbour != NULL and choices_of(neighbour)[advanced] + 1 == (
+            fillers_of(application)[advanced - 1].hypothesis_count if advanced else application.group.size
+        ):
+            return 0
+        cdef size_t size = sizeof(Hypothesis) + 8 * self.features, feature
+        cdef Hypothesis* hypothesis = <Hypothesis*>arena_allocate(&self.scratch, size + edge_size(gaps))
+        cdef Edge* edge = <Edge*>(<char*>hypothesis + size)
         cdef int32_t* choices = choices_of(edge)
-        cdef const Constituent* filler
         for gap in range(gaps + 1):
             choices[gap] = 0 if neighbour == NULL else choices_of(neighbour)[gap] + (gap == advanced)
-        if choices[0] == application.group.size:
-            return 0
-        cdef double score = application.arc_score + rule_at(application.group, choices[0]).score
+        cdef const ScoredRule* rule = rule_at(application.group, choices[0])
+        edge[0] = Edge(NULL, application, application.arc_score + rule.score)
         for gap in range(gaps):
-            filler = fillers_of(application)[gap]
-            if choices[gap + 1] == filler.hypothesis_count:
+            if fillers_of(application)[gap].hypothesis_count == 0:
                 return 0
-            score += hypothesis_at(filler, choices[gap + 1]).score
-        candidate.hypothesis = NULL
-        edge[0] = Edge(NULL, application, score)
-        score += self.knobs[1] * self.temperature * (1 + (gaps - 1) * self.knobs[6] if gaps else 0)
-        if score >= floor:
-            heap_push(&self.queue, score, candidate)
-        return 0
-
-    cdef int evaluate(self, Candidate* candidate) except -1 nogil:
-        cdef Edge* edge = edge_of(candidate)
-        cdef Hypothesis* hypothesis = <Hypothesis*>arena_allocate(&self.scratch, sizeof(Hypothesis) + 8 * self.features)
+            edge.score += hypothesis_at(fillers_of(application)[gap], choices[gap + 1]).score
         cdef Phrase phrase
-        cdef size_t feature
-        self.evaluations += 1
         for feature in range(self.features):
-            fill_gaps(self.rules, feature, rule_at(edge.application.group, choices_of(edge)[0]), edge, &phrase)
+            fill_gaps(self.rules, feature, rule, edge, &phrase)
             edge.score += self.rules.scorer_weights[feature] * phrase.score
-            states_of(hypothesis)[feature] = phrase.state if edge.application.match != NULL else 0
-        hypothesis[0] = Hypothesis(edge.score, edge)
-        candidate.hypothesis = hypothesis
-        return 0
+            states_of(hypothesis)[feature] = phrase.state if application.match != NULL else 0  # one root for all
+        hypothesis[0] = Hypothesis(edge.score if isfinite(edge.score) else -INFINITY, edge)
+        return heap_push(&self.queue, hypothesis.score, hypothesis)
 
     cdef Seen* place_of(self, const Hypothesis* hypothesis) noexcept nogil:
         """The entry with the same states, or else a free one."""
@@ -158,9 +131,8 @@ cdef class CubePruner:
                 return entry
             slot += 1
 
-    cdef int accept(self, Candidate* candidate) except -1 nogil:
-        """Make the candidate a hypothesis, or recombine it with the one that has its states."""
-        cdef Hypothesis* hypothesis = candidate.hypothesis
+    cdef int accept(self, Hypothesis* hypothesis) except -1 nogil:
+        """Keep a candidate, or recombine it with the one that has its states."""
         cdef Edge* edge = hypothesis.edges
         cdef Ranked kept
         if 2 * self.kept.size() >= self.seen.size():

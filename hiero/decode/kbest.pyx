@@ -82,7 +82,9 @@ cdef class KBest:
             edge = edge.next
         return listing
 
-    cdef int enqueue(self, Listing* listing, const Edge* edge, const Derivation* neighbour, int32_t gap) except -1 nogil:
+    cdef int enqueue(
+        self, Listing* listing, const Edge* edge, const Derivation* neighbour, int32_t gap
+    ) except -1 nogil:
         """Queue an edge's best derivation or, given a neighbour, the one with the next derivation in this gap."""
         cdef int32_t gaps = edge.application.group.gaps, i
         cdef double score = edge.score

@@ -20,6 +20,7 @@ cdef struct Table:
     int32_t max_span
     int32_t rule_limit
     bint fallback
+    bint at_start
     bint lasting  # whether its rules are the same in every sentence
     int32_t start_marker  # among its target words
     int32_t end_marker

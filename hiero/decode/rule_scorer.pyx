@@ -72,6 +72,7 @@ cdef class RuleScorer:
             table.max_span = min(entry.max_span or INT32_MAX, INT32_MAX)
             table.rule_limit = min(entry.rule_limit or INT32_MAX, INT32_MAX)
             table.fallback = entry.fallback
+            table.at_start = entry.at_start
             table.lasting = entry.source.target_words is not None
             table.own_labels = entry.source.labels.ids_of(system.labels).tolist()
             table.system_labels = system.labels.ids_of(entry.source.labels).tolist()

@@ -1,12 +1,12 @@
 """One thread's decoder: parse, prune, list the best derivations, read them out. It reuses its memory."""
 
 cimport cython
-from libc.stdint cimport int64_t
+from libc.math cimport INFINITY
 from libcpp.vector cimport vector
 
 from hiero.decode.chart cimport Chart
 from hiero.decode.cube cimport CubePruner
-from hiero.decode.forest cimport Hypothesis
+from hiero.decode.forest cimport Constituent, hypothesis_at
 from hiero.decode.kbest cimport Derivation, KBest
 from hiero.decode.readout cimport Readout
 from hiero.decode.rule_scorer cimport RuleCache, RuleScorer
@@ -15,11 +15,17 @@ from hiero.grammar.lattice cimport Lattice
 import numpy as np
 
 
+cdef double score_scale(stateful_weights, all_weights) except -1:
+    """The language models' weight, or a typical weight where that is so small that it would starve k-best lists."""
+    sizes = sorted([abs(weight) for weight in all_weights if weight]) or [1]
+    return max(sum([abs(weight) for weight in stateful_weights]), sizes[(len(sizes) - 1) // 2])
+
+
 @cython.final
 cdef class Search:
     cdef RuleScorer rules
     cdef Chart chart
-    cdef readonly CubePruner pruner
+    cdef CubePruner pruner
     cdef KBest kbest
     cdef Readout readout
     cdef object weights
@@ -29,13 +35,13 @@ cdef class Search:
         self.weights, self.feature_count = weights, len(system.feature_names)
         self.rules = RuleScorer(system, weights)
         self.chart = Chart(self.rules, system)
-        self.pruner = CubePruner(self.rules)
+        self.pruner = CubePruner(self.rules, score_scale(self.rules.scorer_weights, weights.values()))
         self.kbest = KBest(self.rules)
         self.readout = Readout(self.rules, system)
 
-    def run(self, Lattice lattice not None, RuleCache cache, int64_t pop_limit, size_t count, size_t describe):
+    def run(self, Lattice lattice not None, RuleCache cache, double pop_limit, size_t count, size_t describe):
         """Up to `count` translations: their texts, feature values, scores and the first `describe` ones' steps."""
-        cdef Hypothesis* root = NULL
+        cdef Constituent* root = NULL
         cdef Derivation* derivation
         cdef vector[Derivation*] derivations
         self.rules.begin(lattice, cache)
@@ -47,9 +53,10 @@ cdef class Search:
         with nogil:
             self.kbest.clear()
             if self.chart.parse():
-                root = self.pruner.search(self.chart.constituents, pop_limit, count > 1)
-            while root != NULL and derivations.size() < count:
-                derivation = self.kbest.derivation(root, derivations.size())
+                self.pruner.search(self.chart.constituents, pop_limit or INFINITY, count > 1)
+                root = self.chart.constituents.back()
+            while root != NULL and root.hypothesis_count and derivations.size() < count:
+                derivation = self.kbest.derivation(hypothesis_at(root, 0), derivations.size())
                 if derivation == NULL:
                     break
                 derivations.push_back(derivation)
