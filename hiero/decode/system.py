@@ -22,6 +22,7 @@ class RuleTable:
     rule_limit: int | None = None  # the best rules kept for one source side and label
     fallback: bool = False  # used only for words that have no one-word rule in an earlier table
     renamed: Sequence[str] | None = None  # in place of the source's feature names
+    at_start: bool = False  # its rules must start at the first word
 
     @property
     def feature_names(self) -> Sequence[str]:
