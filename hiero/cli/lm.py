@@ -19,6 +19,11 @@ def _names_arpa(path: Path) -> bool:
     return ".arpa" in path.name.lower()
 
 
+def _check_output(output: Path | None, *inputs: str) -> None:
+    if output and output.is_file() and any(Path(path).exists() and output.samefile(path) for path in inputs):
+        raise InputError(output, None, "the output would replace an input", "Give -o another name")
+
+
 @command.command()
 def build(
     text: Annotated[str, typer.Argument(metavar="TEXT", help="Tokenised text, a sentence a line, or -.")],
@@ -37,6 +42,7 @@ def build(
     from hiero.corpus.vocabulary import Vocabulary
     from hiero.lm import estimate, pack, write_arpa
 
+    _check_output(output, text)
     words = Vocabulary()
     with progress_bar("Counting n-grams") as progress:
         sentences = read_tokenised(text, words, encoding)
@@ -60,6 +66,7 @@ def pack_model(
     """Turn an ARPA model into a table that loads at once."""
     from hiero.lm import load_language_model
 
+    _check_output(output, model)
     with progress_bar("Reading the model") as progress:
         table = load_language_model(model, encoding, progress)
     table.verify()
@@ -73,9 +80,10 @@ def score(model: Model, text: Input = "-", output: Output = None, encoding: Enco
     from hiero.lm import load_language_model
     from hiero.text.files import open_output, read_text_blocks
 
+    _check_output(output, model, text)
     table = load_language_model(model, encoding)
     total, tokens, unknown = 0.0, 0, 0
-    with open_output(output) as file:
+    with open_output(output and str(output)) as file:
         for block in read_text_blocks(text, encoding):
             sentences = table.words.encode(block, grow=False)
             scores = table.score_sentences(sentences)

@@ -16,13 +16,14 @@ from hiero.core.errors import HieroError, InputError
 from hiero.core.parallel import ordered_map, shards
 from hiero.core.progress import Progress, silent
 from hiero.corpus.vocabulary import UNKNOWN_WORD, Vocabulary
-from hiero.lm.arpa_lines import Parsed, format_ngrams, parse_ngrams
+from hiero.lm.arpa_lines import LineParser, Parsed, format_ngrams
 from hiero.lm.counting import NgramIndex
 from hiero.lm.ngrams import END, START, Level, Ngrams
 from hiero.lm.table import MARKERS, MAX_NGRAMS, MAX_ORDER
 from hiero.text.files import StrPath, open_output, read_blocks
 
 MISSING_UNKNOWN_SCORE = -100  # as in KenLM
+MAX_COMMENT_LINES = 10_000
 
 _MARKER_OF = {marker.strip(): marker for marker in MARKERS}
 _LIKE_MARKER = re.compile(r"\\*(<s>|</s>|<unk>|<UNK>)")
@@ -70,6 +71,7 @@ class _Cursor:
     def __init__(self, path: StrPath, encoding: str) -> None:
         self.path, self.line = path, 0  # the last line that was read
         self._blocks, self._block, self._offset = read_blocks(path, encoding), b"", 0
+        self.parser = LineParser()
 
     def error(self, problem: str, remedy: str, line: int | None = None) -> InputError:
         return InputError(self.path, line or self.line or None, problem, remedy)
@@ -96,12 +98,12 @@ class _Cursor:
             raise self.error(f"expected {heading} but found {found[:60]}", "Make the sections fit the header's counts")
 
     def read_counts(self) -> list[int]:
-        """Read up to the heading of the unigrams. Any text may come before the header."""
+        """Read up to the heading of the unigrams. Comments of any kind may come before the header."""
         while (text := self.next_line()) != "\\data\\":
             if text == "iarpa":
                 raise self.error("this is IRSTLM's intermediate format", "Convert it with compile-lm --text=yes")
-            if not text:
-                problem = "there is no \\data\\ line, so this is not an ARPA file"
+            if not text or self.line > MAX_COMMENT_LINES:
+                problem = "no \\data\\ line comes near the top, so this is not an ARPA file"
                 raise self.error(problem, "Give an ARPA or packed model, such as `hiero lm build` makes from text", 1)
         counts: list[int] = []
         while (text := self.next_line()) and not (counts and text.startswith("\\")):
@@ -115,11 +117,11 @@ class _Cursor:
         self.expect("\\1-grams:", text)
         return counts
 
-    def read_section(self, length: int, counts: list[int], spellings: Vocabulary) -> Iterator[Parsed]:
+    def read_section(self, length: int, counts: list[int]) -> Iterator[Parsed]:
         """Yield runs of n-grams, with their line numbers, and then read the next heading."""
         count, promised, is_top = 0, counts[length - 1], length == len(counts)
         while self._has_more():
-            run = parse_ngrams(self._block, self._offset, length, spellings)
+            run = self.parser.parse(self._block, self._offset, length)
             run.lines[:] += self.line + 1
             self.line, self._offset = self.line + run.line_count, run.end
             if is_top and run.backoffs.any():
@@ -179,12 +181,10 @@ class _GrowingLevel:
         return Level(prefixes, self.index.words, self.suffixes, probabilities, backoffs)
 
 
-def _read_unigrams(
-    cursor: _Cursor, counts: list[int], spellings: Vocabulary
-) -> tuple[Vocabulary, NDArray[np.int32], Level]:
+def _read_unigrams(cursor: _Cursor, counts: list[int]) -> tuple[Vocabulary, NDArray[np.int32], Level]:
     """The model's words, the id among them of each spelling, and the unigrams."""
-    heading, runs, known = cursor.line, [], 0
-    for run in cursor.read_section(1, counts, spellings):
+    spellings, heading, runs, known = cursor.parser.spellings, cursor.line, [], 0
+    for run in cursor.read_section(1, counts):
         cursor.check_new(run, run.words[0], known)
         runs.append(run)
         known += len(run.lines)
@@ -205,13 +205,13 @@ def _read_unigrams(
 
 
 def read_arpa(path: StrPath, encoding: str = "utf-8", progress: Progress = silent) -> Ngrams:
-    cursor, spellings = _Cursor(path, encoding), Vocabulary()
+    cursor = _Cursor(path, encoding)
     counts = cursor.read_counts()
-    words, ids, unigrams = _read_unigrams(cursor, counts, spellings)
+    words, ids, unigrams = _read_unigrams(cursor, counts)
     growing: list[_GrowingLevel] = []
     for length, count in enumerate(counts[1:], 2):
         level = _GrowingLevel(NgramIndex(count), growing[-1] if growing else None)
-        for run in cursor.read_section(length, counts, spellings):
+        for run in cursor.read_section(length, counts):
             known = len(level.index)
             cursor.check_new(run, level.add(ids.take(run.words)), known)
             level.probabilities.append(run.probabilities.copy())

@@ -14,7 +14,10 @@ class Parsed(NamedTuple):
     line_count: int
     fault: tuple[str, str] | None
 
-def parse_ngrams(block: bytes, start: int, length: int, spellings: Vocabulary) -> Parsed: ...
+class LineParser:
+    spellings: Vocabulary
+    def parse(self, block: bytes, start: int, length: int) -> Parsed: ...
+
 def format_ngrams(
     words: NDArray[np.int32], probabilities: NDArray[np.float32], backoffs: NDArray[np.float32], spellings: Vocabulary
 ) -> bytes: ...

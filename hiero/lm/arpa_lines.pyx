@@ -1,10 +1,10 @@
 """Parsing and printing the n-gram lines of an ARPA file: a probability, the words, and perhaps a backoff."""
 
+cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.math cimport fabs, isnan
-from libc.stdint cimport int32_t, int64_t
-from libc.string cimport memcmp, memcpy
-from libcpp.vector cimport vector
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memcpy
 
 from hiero.core.numerals cimport MAX_NUMERAL, read_real, write_decimal
 from hiero.corpus.vocabulary cimport NO_WORD, Vocabulary
@@ -16,6 +16,8 @@ import numpy as np
 
 cdef enum:
     SCORE_LIMIT = 999  # log10; the logarithm of zero becomes minus this, since search must be able to subtract it
+    SHORT_WORD = 11  # bytes
+    RECENT_BITS = 15
 
 cdef enum Fault:
     NONE
@@ -42,6 +44,14 @@ Parsed = namedtuple("Parsed", "words probabilities backoffs lines end line_count
 cdef struct Field:
     const char* start
     const char* end
+    uint64_t tail  # its last eight bytes
+    uint32_t head  # and the four before those
+
+
+cdef struct RecentWord:
+    uint64_t tail
+    uint32_t head  # three bytes, and the length
+    int32_t word
 
 
 cdef inline bint is_blank(char byte) noexcept nogil:
@@ -51,12 +61,14 @@ cdef inline bint is_blank(char byte) noexcept nogil:
 cdef inline bint next_field(Field* field) noexcept nogil:
     """Move to the line's next field, if it has one. A line feed ends every line."""
     cdef const char* cursor = field.end
+    cdef uint64_t head = 0, tail = 0
     while is_blank(cursor[0]):
         cursor += 1
     field.start = cursor
     while <unsigned char>cursor[0] > 32 or not (is_blank(cursor[0]) or cursor[0] == 10):
+        head, tail = head << 8 | tail >> 56, tail << 8 | <unsigned char>cursor[0]
         cursor += 1
-    field.end = cursor
+    field.end, field.head, field.tail = cursor, head, tail
     return cursor > field.start
 
 
@@ -79,74 +91,85 @@ cdef inline bint spells_infinity(const char* text, size_t length) noexcept nogil
     return True
 
 
-cdef inline int parse_line(
-    Field* field, int length, Vocabulary spellings, int32_t* words, float* probability, float* backoff
-) except -1 nogil:
-    """Read on from the first field. `words` holds the previous line's. After a fault, `field` is its cause."""
-    cdef double score = parse_score(field[0])
-    cdef size_t size
-    cdef int place
-    if not score <= 0:
-        return PROBABILITY if isnan(score) else POSITIVE
-    probability[0] = score
-    for place in range(length):
-        if not next_field(field):
-            return TOO_FEW
-        size = field.end - field.start
-        if length == 1:
-            words[0] = spellings.insert(field.start, size)
-        elif (
-            words[place] == NO_WORD
-            or spellings.spelling_length(words[place]) != size
-            or memcmp(spellings.spelling(words[place]), field.start, size)
-        ):
-            words[place] = spellings.lookup(field.start, size)
-            if words[place] == NO_WORD:
+@cython.final
+cdef class LineParser:
+    """Reads n-gram lines. Unigrams add their words to `spellings`, and longer n-grams must use those."""
+
+    cdef readonly Vocabulary spellings
+    cdef RecentWord recent[1 << RECENT_BITS]
+
+    def __cinit__(self):
+        self.spellings = Vocabulary()
+
+    cdef inline int32_t find_word(self, const Field* field) noexcept nogil:
+        """A look-up in the vocabulary takes three cache misses, so short words are remembered by their bytes."""
+        cdef size_t size = field.end - field.start
+        if size > SHORT_WORD:
+            return self.spellings.lookup(field.start, size)
+        cdef uint32_t head = field.head << 8 | size
+        cdef RecentWord* recent = &self.recent[(field.tail + head) * 0x9E3779B97F4A7C15ULL >> 64 - RECENT_BITS]
+        if recent.tail != field.tail or recent.head != head or recent.word == NO_WORD:
+            recent.tail, recent.head, recent.word = field.tail, head, self.spellings.lookup(field.start, size)
+        return recent.word
+
+    cdef int parse_line(
+        self, Field* field, int length, int32_t* words, size_t stride, float* probability, float* backoff
+    ) except -1 nogil:
+        """Read on from the first field. After a fault, `field` is its cause."""
+        cdef double score = parse_score(field[0])
+        cdef int place
+        if not score <= 0:
+            return PROBABILITY if isnan(score) else POSITIVE
+        probability[0] = score
+        for place in range(length):
+            if not next_field(field):
+                return TOO_FEW
+            if length == 1:
+                self.spellings.insert(field.start, field.end - field.start)
+            words[place * stride] = self.find_word(field)
+            if words[place * stride] == NO_WORD:
                 return UNKNOWN
-    score = parse_score(field[0]) if next_field(field) else 0
-    if not score <= SCORE_LIMIT:
-        return BACKOFF
-    backoff[0] = score
-    return TOO_MANY if next_field(field) else NONE
+        score = parse_score(field[0]) if next_field(field) else 0
+        if not score <= SCORE_LIMIT:
+            return BACKOFF
+        backoff[0] = score
+        return TOO_MANY if next_field(field) else NONE
 
-
-def parse_ngrams(bytes block not None, Py_ssize_t start, int length, Vocabulary spellings not None):
-    """Read lines from byte `start` up to a heading, a fault or the block's end. Unigrams are added to `spellings`."""
-    if not (0 <= start <= len(block) and 1 <= length <= ORDER_LIMIT and block.endswith(b"\n")):
-        raise ValueError("give whole lines, a place in them, and an n-gram length within the limit")
-    cdef const char* text = block
-    cdef const char* line = text + start
-    cdef const char* end = text + len(block)
-    room = (end - line) // (2 * length + 2) + 1
-    cdef int32_t[:, ::1] words = np.empty((length, room), np.int32)
-    cdef float[::1] probabilities = np.empty(room, np.float32), backoffs = np.empty(room, np.float32)
-    cdef int64_t[::1] lines = np.empty(room, np.int64)
-    cdef vector[int32_t] ngram = vector[int32_t](length, NO_WORD)
-    cdef Py_ssize_t count = 0, line_count = 0
-    cdef int fault = NONE, place
-    cdef Field field
-    with nogil:
-        while line < end:
-            field.end = line
-            if next_field(&field):
-                if field.start[0] == b"\\":
-                    break
-                fault = parse_line(&field, length, spellings, ngram.data(), &probabilities[count], &backoffs[count])
-                if fault:
-                    break
-                for place in range(length):
-                    words[place, count] = ngram[place]
-                lines[count] = line_count
-                count += 1
-            line = field.end + 1
-            line_count += 1
-    message = None
-    if fault:
-        problem, remedy = PROBLEMS[fault]
-        shown = field.start[:min(field.end - field.start, 60)].decode("utf-8", "ignore")
-        message = problem.format(field=shown, length=length), remedy
-    columns = [np.asarray(column)[..., :count] for column in [<object>words, probabilities, backoffs, lines]]
-    return Parsed(*columns, line - text, line_count, message)
+    def parse(self, bytes block not None, Py_ssize_t start, int length):
+        """Read n-grams of this length from byte `start` up to a heading, a fault or the block's end."""
+        if not (0 <= start <= len(block) and 1 <= length <= ORDER_LIMIT and block.endswith(b"\n")):
+            raise ValueError("give whole lines, a place in them, and an n-gram length within the limit")
+        cdef const char* text = block
+        cdef const char* line = text + start
+        cdef const char* end = text + len(block)
+        cdef Py_ssize_t room = (end - line) // (2 * length + 2) + 1, count = 0, line_count = 0
+        cdef int32_t[:, ::1] words = np.empty((length, room), np.int32)
+        cdef float[::1] probabilities = np.empty(room, np.float32), backoffs = np.empty(room, np.float32)
+        cdef int64_t[::1] lines = np.empty(room, np.int64)
+        cdef int fault = NONE
+        cdef Field field
+        with nogil:
+            while line < end:
+                field.end = line
+                if next_field(&field):
+                    if field.start[0] == b"\\":
+                        break
+                    fault = self.parse_line(
+                        &field, length, &words[0, count], room, &probabilities[count], &backoffs[count]
+                    )
+                    if fault:
+                        break
+                    lines[count] = line_count
+                    count += 1
+                line = field.end + 1
+                line_count += 1
+        message = None
+        if fault:
+            problem, remedy = PROBLEMS[fault]
+            shown = field.start[:min(field.end - field.start, 60)].decode("utf-8", "ignore")
+            message = problem.format(field=shown, length=length), remedy
+        columns = [np.asarray(column)[..., :count] for column in [<object>words, probabilities, backoffs, lines]]
+        return Parsed(*columns, line - text, line_count, message)
 
 
 cdef inline char* print_score(char* out, float score) noexcept nogil:

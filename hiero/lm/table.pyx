@@ -81,7 +81,10 @@ cdef class LanguageModel:
             raise DamagedFileError(path, str(error)) from None
 
     def save(self, path):
-        write_arrays(path, FORMAT, {"words": self.words.to_array(), **self.arrays}, {"counts": self.counts})
+        words = self.words
+        if len(words) > self.counts[0]:  # a caller has added words, which the table does not know
+            words = Vocabulary(words.decode(range(self.counts[0])))
+        write_arrays(path, FORMAT, {"words": words.to_array(), **self.arrays}, {"counts": self.counts})
 
     def preload(self):
         """Bring the whole table into memory, so that look-ups do not wait for the disk."""
