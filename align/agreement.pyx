@@ -20,7 +20,9 @@ cdef float BEAM = 0.002
 cdef struct Word:  # WORD in forms.py
     uint64_t letters  # 0 for a word that is too common to need its spelling
     int32_t spelling
+    int32_t script
     int32_t form
+    int32_t rank
     int32_t position_context
     int32_t word_context
     float rarity  # 1 / p(f)

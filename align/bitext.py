@@ -59,6 +59,15 @@ class Bitext:
         target, target_list = _checked(target, target_words, "\ue001")
         return cls(source, target, source_list, target_list)
 
+    def checked_links(self, links: Ragged) -> Ragged:
+        if len(links) != len(self) or links.values.size != 2 * len(links.values):
+            raise ValueError("there must be a row of links for each sentence pair")
+        positions = links.values.reshape(-1, 2)
+        lengths = np.stack((self.source.lengths, self.target.lengths), 1)[row_numbers(links)]
+        if ((positions < 0) | (positions >= lengths)).any():
+            raise ValueError("a link is outside its sentences")
+        return Ragged(positions.astype(np.int32), links.offsets)
+
     def __len__(self) -> int:
         return len(self.source)
 
@@ -75,6 +84,21 @@ class Bitext:
 
     def select(self, pairs: NDArray[Any] | slice) -> Self:
         return replace(self, source=self.source.select(pairs), target=self.target.select(pairs))
+
+    def including(self, other: Self) -> Self:
+        """These pairs, and then those of `other` that are not among them. Both have the same vocabularies."""
+
+        def outlines(bitext: Bitext) -> NDArray[np.int64]:
+            sums = [np.diff(offsets_of(text.values)[text.offsets]) for text in (bitext.source, bitext.target)]
+            return sums[0] * 1_000_003 + sums[1]
+
+        def content(bitext: Bitext, pair: int) -> tuple[bytes, bytes]:
+            return bitext.source[pair].tobytes(), bitext.target[pair].tobytes()
+
+        held = {content(self, pair) for pair in np.flatnonzero(np.isin(outlines(self), outlines(other))).tolist()}
+        new = other.select(np.array([content(other, pair) not in held for pair in range(len(other))], bool))
+        source, target = Ragged.concatenate([self.source, new.source]), Ragged.concatenate([self.target, new.target])
+        return replace(self, source=source, target=target)
 
     def shards(self) -> list[Self]:
         """At least one run of pairs, each about the same work. They do not depend on the number of threads."""
@@ -93,7 +117,7 @@ class Pieces:
         counts = np.maximum(-(-whole.longer_lengths // LONGEST_PIECE), 1)
         self.cut_pairs = int((counts > 1).sum())
         self._first = offsets_of(counts)
-        owner = np.repeat(np.arange(len(whole)), counts)
+        self.owners = owner = np.repeat(np.arange(len(whole)), counts)
         number = np.arange(len(owner)) - self._first[owner]
         self._shifts = np.stack(
             [text.lengths[owner] * number // counts[owner] for text in (whole.source, whole.target)], 1

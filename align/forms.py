@@ -13,7 +13,7 @@ from hiero.core.ragged import Ragged
 # Word in agreement.pyx
 WORD = np.dtype(
     [("letters", "u8")]
-    + [(name, "i4") for name in ("spelling", "form", "position_context", "word_context")]
+    + [(name, "i4") for name in ("spelling", "script", "form", "rank", "position_context", "word_context")]
     + [(name, "f4") for name in ("rarity", "inverse_total", "prior", "null")]
 )
 CLASSES = 24  # for jumps: the sentence's start, a class for each of the commonest forms, and one for the rest
@@ -70,13 +70,15 @@ class Forms:
         """What does not change in training: a record for each word, and its parts. Both sides share `spellings`."""
         named = forms_of(words)
         forms = np.array([self.ids.get(form, len(self.ids)) for form in named], np.int32)
-        chances, classes = self.chances, np.minimum(self.ranks + 1, CLASSES - 1)[forms]
+        chances, ranks = self.chances, self.ranks[forms]
+        classes = np.minimum(ranks + 1, CLASSES - 1)
         common = ((chances > _COMMON_SHARE) & (self.frequencies > _COMMON_COUNT))[forms]
         sounds = [spelling.romanise(spelling.fold(word)) for word in words]
         records = np.zeros(len(words), WORD)
         records["letters"] = spelling.letter_pairs(sounds) * ~common
         records["spelling"], records["form"] = numbered(sounds, spellings), forms
         records["position_context"], records["word_context"] = classes * CLASSES, classes
+        records["rank"], records["script"] = ranks, list(map(spelling.script, named))
         records["rarity"] = 1 / chances[forms]
         # A link that was never seen is likelier for a rare word than its frequency says.
         records["prior"] = _PRIOR / np.sqrt(chances[forms]) / np.sqrt(chances).sum()

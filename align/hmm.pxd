@@ -45,6 +45,7 @@ cdef struct Trellis:
     vector[State] states
     vector[int] starts
     vector[float] scales, reached, stayed
+    float ending  # the likelihood is this over the product of the scales
 
 
 cdef inline Jumps jumps_of(table, counts) except *:
@@ -136,6 +137,7 @@ cdef inline int forward_backward(Trellis* trellis, const Jumps* jumps, const Cha
     for k in range(starts[words], starts[words + 1]):
         states[k].beta = jumps.weights[jump_origin(jumps, chain, words, states[k].position) + positions + 1]
         total += states[k].beta * states[k].mass
+    trellis.ending = total
     for k in range(starts[words], starts[words + 1]):
         states[k].beta /= total
         count_jump(jumps, chain, words, states[k].position, positions + 1, states[k].beta * states[k].mass)

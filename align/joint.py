@@ -15,6 +15,7 @@ from align.bitext import Bitext, Runner, recoded
 from align.forms import CLASSES, Forms
 from align.jumps import JumpTable, estimate_jumps, initial_jumps
 from align.lexicon import Entries, meetings
+from align.links import field, hardened
 from align.table import PairTable, Tally
 from hiero.core.ragged import Ragged, offsets_of
 
@@ -125,6 +126,11 @@ class JointScorer:
 
     def posteriors(self, shard: Bitext) -> Ragged:
         return self._expect(shard, self._jumps, 0, False)[0]
+
+    def directions(self, shard: Bitext) -> tuple[Ragged, Ragged]:
+        """The links that each direction finds likelier than not."""
+        soft = self.posteriors(shard)
+        return hardened(soft, field(soft, "forward") > 0.501), hardened(soft, field(soft, "backward") > 0.501)
 
     def lexical_posteriors(self, shard: Bitext) -> Ragged:
         """Soft links under plain Model 1, which knows nothing of word order."""

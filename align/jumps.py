@@ -1,15 +1,22 @@
 """The HMM's jump distributions, one for each context: a class of the word left and a class of the word that jumps."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 REACH = 16  # as in hmm.pxd: longer jumps are counted together
+BUCKETS = 2 * REACH + 1
 _TAIL_DECAY = 0.93
 _SMOOTHING = 50.0
 _INITIAL_SHARE = 0.1
+
+
+def smoothed(counts: NDArray[Any], prior: NDArray[Any], strength: float = _SMOOTHING) -> NDArray[np.float64]:
+    """Distributions over the last axis, after adding `strength` counts that are spread like `prior`."""
+    total = counts + strength * prior / prior.sum(-1, keepdims=True)
+    return total / total.sum(-1, keepdims=True)
 
 
 def initial_jumps(position_classes: int, word_classes: int) -> NDArray[np.float32]:
@@ -21,11 +28,6 @@ def initial_jumps(position_classes: int, word_classes: int) -> NDArray[np.float3
 
 def estimate_jumps(counts: NDArray[np.float64]) -> NDArray[np.float32]:
     """Probabilities from counts. A rare context leans on what its two classes do apart."""
-
-    def smoothed(seen: NDArray[np.float64], prior: NDArray[np.floating]) -> NDArray[np.float64]:
-        total = seen + _SMOOTHING * prior / prior.sum(-1, keepdims=True)
-        return total / total.sum(-1, keepdims=True)
-
     overall = smoothed(counts.sum((0, 1)), initial_jumps(1, 1))
     by_position = smoothed(counts.sum(1, keepdims=True), overall)
     by_word = smoothed(counts.sum(0, keepdims=True), overall)
@@ -48,9 +50,9 @@ class JumpTable:
         jumps = np.arange(-longest, longest + 1)
         beyond = np.abs(jumps) - REACH
         share = np.where(beyond < 0, 1, (1 - _TAIL_DECAY) * np.maximum(_TAIL_DECAY ** np.maximum(beyond, 0), 0.02))
-        rows = probabilities.reshape(-1, 2 * REACH + 1)
+        rows = probabilities.reshape(-1, BUCKETS)
         weights = np.maximum(rows[:, jumps.clip(-REACH, REACH) + REACH] * share, 1e-5).astype(np.float32)
         return cls(weights.ravel(), weights.cumsum(1).ravel(), len(rows), longest)
 
     def empty_counts(self) -> NDArray[np.float32]:
-        return np.zeros(self.contexts * (2 * REACH + 1), np.float32)
+        return np.zeros(self.contexts * BUCKETS, np.float32)

@@ -30,11 +30,27 @@ def mean_probability(soft: Ragged) -> NDArray[np.float32]:
     return (field(soft, "forward") + field(soft, "backward")) / 2
 
 
-def hardened(soft: Ragged, keep: NDArray[np.bool_]) -> Ragged:
-    """Plain links, from the soft links that are to be kept."""
-    kept = filtered(soft, keep)
+def hardened(soft: Ragged, keep: NDArray[np.bool_] | None = None) -> Ragged:
+    """Plain links, from all soft links or those that are to be kept."""
+    kept = soft if keep is None else filtered(soft, keep)
     return Ragged(np.stack((field(kept, "source"), field(kept, "target")), 1).astype(np.int32), kept.offsets)
 
 
-def in_order(links: Ragged) -> Ragged:
-    return Ragged(links.values[np.lexsort((*links.values.T[::-1], row_numbers(links)))], links.offsets)
+def soft_links(like: Ragged, forward: NDArray[Any], backward: NDArray[Any]) -> Ragged:
+    """The same soft links with other values."""
+    records: NDArray[Any] = like.values.copy()
+    records["forward"], records["backward"] = forward, backward
+    return Ragged(records, like.offsets)
+
+
+def contains(links: Ragged, others: Ragged) -> NDArray[np.bool_]:
+    """Whether each of `links` is in the same row of `others`."""
+    if not len(links.values) or not len(others.values):
+        return np.zeros(len(links.values), bool)
+    shape = len(links), *np.maximum(links.values.max(0), others.values.max(0)).astype(np.int64) + 1
+    keys = [np.ravel_multi_index((row_numbers(rows), *rows.values.T), shape) for rows in (links, others)]
+    return np.isin(keys[0], keys[1])
+
+
+def chosen_rows(first: Ragged, second: Ragged, use_first: NDArray[np.bool_]) -> Ragged:
+    return Ragged.concatenate([first, second]).select(np.arange(len(first)) + len(first) * ~use_first)

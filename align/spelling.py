@@ -25,6 +25,11 @@ def stem(folded: str, letters: int) -> str:
     return folded[:letters] if folded.isalpha() and folded < "\u2e80" else folded
 
 
+def script(folded: str) -> int:
+    """1 for a word that starts in hiragana, as Japanese endings do; 2 for one that starts with a sign; else 0."""
+    return 1 if "\u3041" <= folded < "\u30a0" else 0 if folded[:1].isalnum() else 2
+
+
 def parts(folded: str, letters: int) -> list[str]:
     """The pieces that a word shares with related words: its Chinese characters, or else its first letters."""
     characters = [] if folded.isascii() else list(dict.fromkeys(_IDEOGRAPH.findall(folded)))

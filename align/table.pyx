@@ -58,6 +58,8 @@ cdef class PairTable:
 
     def __init__(self, const int32_t[::1] sources, const int32_t[::1] targets, const float[::1] counts,
                  int source_size, int target_size):
+        if not sources.shape[0] == targets.shape[0] == counts.shape[0]:
+            raise ValueError("the three arrays must be equally long")
         self.source_totals = np.bincount(sources, counts, source_size).astype(np.float32)
         self.target_totals = np.bincount(targets, counts, target_size).astype(np.float32)
         if len(self.source_totals) > source_size or len(self.target_totals) > target_size:

@@ -18,22 +18,32 @@ from hiero.text.files import read_text_blocks
 
 def read_links(path, corpus, encoding="utf-8"):
     """The links of each pair of `corpus`, sorted and without repeats."""
+    links = read_unchecked_links(path, encoding)
+    check_links(path, links, corpus)
+    return links
+
+
+def read_unchecked_links(path, encoding="utf-8"):
+    """The same, when there is no text to check them against."""
     cdef vector[int32_t] positions
     cdef vector[int64_t] offsets
     offsets.push_back(0)
     for block in read_text_blocks(path, encoding):
         parse_block(path, block.encode(), &positions, &offsets)
-    links = Ragged(
+    return Ragged(
         np.frombuffer(copy_out(positions.data(), 4 * positions.size()), np.int32).reshape(-1, 2),
         np.frombuffer(copy_out(offsets.data(), 8 * offsets.size()), np.int64),
     )
+
+
+def check_links(path, links, corpus):
+    """Refuse links, read from `path`, that do not fit the corpus."""
     if len(links) != len(corpus):
         problem = f"this line has no partner: there are {len(links):,} lines of links for {len(corpus):,} pairs"
         raise InputError(path, min(len(links), len(corpus)) + 1, problem, "Give each pair one line, even if empty")
     if (stray := find_stray_link(links, corpus)) is not None:
         remedy = "Links count from 0, source first; check that they were made for this tokenised text"
         raise InputError(path, stray[0] + 1, stray[1], remedy)
-    return links
 
 
 cdef int parse_block(path, bytes data, vector[int32_t]* positions, vector[int64_t]* offsets) except -1:
