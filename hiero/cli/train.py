@@ -46,8 +46,8 @@ def command(
     threads: Threads = None,
 ) -> None:
     """Train and tune a model on raw parallel text."""
-    from hiero.corpus.options import TextOptions
     from hiero.model.training import train
+    from hiero.text.options import TextOptions
 
     report = train(
         source,

@@ -12,7 +12,6 @@ from align import MODELS, align_corpus
 from hiero.core.errors import HieroError, InputError
 from hiero.core.progress import Progress
 from hiero.core.ragged import Ragged
-from hiero.corpus.options import TextOptions
 from hiero.corpus.parallel import ParallelCorpus, check_same_length
 from hiero.corpus.prepare import prepare_corpus
 from hiero.grammar import DEFAULT_WEIGHTS, CorpusIndex
@@ -26,6 +25,7 @@ from hiero.model.report import Report, StageProgress, no_progress
 from hiero.model.translator import make_decoder
 from hiero.text.files import StrPath
 from hiero.text.languages import language_code
+from hiero.text.options import TextOptions
 from hiero.tune.tuner import best_round, tune
 
 STARTING_WEIGHTS = {**DEFAULT_WEIGHTS, "LanguageModel": 1.0, "WordPenalty": -2.0, "Glue": 0.0, "PassThrough": -4.0}
