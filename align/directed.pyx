@@ -40,9 +40,8 @@ cdef class Direction:
     cdef const int32_t* source
     cdef const int32_t* target
     cdef int width, words  # the source sentence's length with the empty word, and the target's
-    cdef vector[float] translations, posteriors, emissions, nulls, column, fertility_counts
-    cdef vector[double] paths, next_paths
-    cdef vector[int32_t] chosen, contexts, no_contexts, origins, fertility_cells
+    cdef vector[float] translations, posteriors, emissions, nulls, column, paths, fertility_counts
+    cdef vector[int32_t] chosen, contexts, no_contexts, fertility_cells
 
     cdef int translate(self) except -1 nogil:
         """Fill `translations` with t(target word | source word), by target position and then source position."""
@@ -114,43 +113,58 @@ cdef class Direction:
             memcpy(&self.posteriors[j * self.width + 1], &self.emissions[j * chain.positions], 4 * chain.positions)
         return likelihood
 
-    cdef int find_best_path(self) except -1 nogil:
-        """The HMM's best alignment, by Viterbi's algorithm."""
-        cdef Chain chain
-        self.fill_chain(&chain)
-        cdef int i, j, origin, best = 0
+    cdef inline float leaving(self, const Chain* chain, int word, int origin, Py_ssize_t row) noexcept nogil:
+        cdef float allowed = self.jumps.totals[row + chain.positions] - self.jumps.totals[row]
+        return self.paths[word * self.width + origin] / allowed
+
+    cdef int score_paths(self, const Chain* chain) except -1 nogil:
+        """Row j of `paths` is, to scale, the probability of the best path to each position before word j chooses."""
+        cdef int i, j, origin, positions = chain.positions
         cdef Py_ssize_t row
-        cdef double leaving, path, top
-        self.origins.assign(self.words * self.width, -1)  # -1: the word chose the empty word, and stayed
-        self.paths.assign(self.width, 0)
-        self.next_paths.resize(self.width)
+        cdef float leaving, top
+        cdef const float* weights
+        cdef float* before
+        cdef float* after
+        self.paths.assign((self.words + 1) * self.width, 0)
         self.paths[0] = 1
         for j in range(self.words):
-            for i in range(self.width):
-                self.next_paths[i] = self.paths[i] * self.nulls[j]
+            before, after = &self.paths[j * self.width], &self.paths[(j + 1) * self.width]
             for origin in range(self.width):
-                if self.paths[origin] <= self.beam * self.beam:
-                    continue
-                row = jump_origin(&self.jumps, &chain, j, origin)
-                leaving = self.paths[origin] / (self.jumps.totals[row + chain.positions] - self.jumps.totals[row])
-                for i in range(1, self.width):
-                    path = leaving * self.jumps.weights[row + i] * self.emissions[j * chain.positions + i - 1]
-                    if path > self.next_paths[i]:
-                        self.next_paths[i], self.origins[j * self.width + i] = path, origin
-            top = 0
-            for i in range(self.width):
-                top = max(top, self.next_paths[i])
-            for i in range(self.width):
-                self.paths[i] = self.next_paths[i] / top
-        top = 0
+                if before[origin] > self.beam / 10:
+                    row = jump_origin(&self.jumps, chain, j, origin)
+                    leaving, weights = self.leaving(chain, j, origin, row), self.jumps.weights + row
+                    for i in range(1, positions + 1):
+                        after[i] = max(after[i], leaving * weights[i])
+            top = after[0] = before[0] * self.nulls[j]
+            for i in range(1, positions + 1):
+                after[i] = max(after[i] * chain.emissions[j * positions + i - 1], before[i] * self.nulls[j])
+                top = max(top, after[i])
+            for i in range(positions + 1):
+                after[i] /= top
+        return 0
+
+    cdef int find_best_path(self) except -1 nogil:
+        """The HMM's best alignment. Working out each step again on the way back is faster than keeping them all."""
+        cdef Chain chain
+        self.fill_chain(&chain)
+        self.score_paths(&chain)
+        cdef int i, j, position = 0
+        cdef Py_ssize_t row
+        cdef float path, top = 0
         for i in range(self.width):
-            path = self.paths[i] * self.jumps.weights[jump_origin(&self.jumps, &chain, self.words, i) + self.width]
+            row = jump_origin(&self.jumps, &chain, self.words, i)
+            path = self.paths[self.words * self.width + i] * self.jumps.weights[row + self.width]
             if path > top:
-                top, best = path, i
+                top, position = path, i
+        cdef int reached
         for j in range(self.words - 1, -1, -1):
-            origin = self.origins[j * self.width + best]
-            self.chosen[j] = best if origin >= 0 else 0
-            best = origin if origin >= 0 else best
+            self.chosen[j], reached, top = 0, position, self.paths[j * self.width + position] * self.nulls[j]
+            for i in range(self.width if reached else 0):
+                row = jump_origin(&self.jumps, &chain, j, i)
+                path = self.leaving(&chain, j, i, row) * self.jumps.weights[row + reached]
+                path *= chain.emissions[j * chain.positions + reached - 1]
+                if path > top:
+                    self.chosen[j], position, top = reached, i, path
         return 0
 
     cdef int start_search(self) except -1 nogil:

@@ -22,9 +22,9 @@ POSITIONS_SHAPE = LONGEST_PAIR, LONGEST_PAIR, LONGEST_PAIR + 1
 _SMOOTHING = 10.0  # counts that each source word spreads evenly over the target vocabulary (Moore 2004)
 _HMM_NULL_RATE = 0.3
 _FERTILITY_NULL_RATE = 0.03  # fixed, as EM would give the empty word, which pays no distortion, ever more
-_LEAST_COUNT = 0.002
+_LEAST_COUNT = 0.005
 _BEAM = 0.001
-_MARGIN = 7.0
+_MARGIN = 5.0
 
 Floats = NDArray[np.float32]
 

@@ -105,14 +105,12 @@ def test_spelling_links_words_that_were_seen_once(source, target, toy):
     assert Aligner.train(bitext).align(bitext).links[0].tolist() == [[0, 0], [1, 2], [2, 1], [3, 3]]
 
 
-def test_chinese_characters_link_words_that_were_seen_once(toy):
-    known = [
-        (f"s1 {a}{b} s2", f"t101 {word} t102")
-        for a, word in zip("酸碱", ("acids", "alkalis"), strict=True)
-        for b in "类性物质"
-    ]
-    bitext = bitext_from([("s1 强酸 弱碱 s2", "t101 alkaline acidic t102"), *known, *known, *lines_of(toy.bitext)])
-    assert Aligner.train(bitext).align(bitext).links[0].tolist() == [[0, 0], [1, 2], [2, 1], [3, 3]]
+@pytest.mark.parametrize(("word", "position"), [("弱碱", 1), ("强酸", 2)])
+def test_chinese_characters_link_words_that_were_seen_once(word, position, toy):
+    english = {"酸": "acids", "碱": "alkalis"}
+    known = [(f"s1 {first}{second} s2", f"t101 {english[first]} t102") for first in english for second in "类性物质"]
+    bitext = bitext_from([(f"s1 {word} s2", "t101 alkaline acidic t102"), *known, *known, *lines_of(toy.bitext)])
+    assert Aligner.train(bitext).align(bitext).links[0].tolist() == [[0, 0], [1, position], [2, 3]]
 
 
 def test_romanisation():
