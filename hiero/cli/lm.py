@@ -1,4 +1,4 @@
-"""`hiero lm`: build, pack, score with and check n-gram language models."""
+"""`hiero lm`: build, pack, unpack, score with and check n-gram language models."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -72,6 +72,16 @@ def pack_model(
     table.verify()
     table.save(output)
     typer.echo(_describe(table.counts), err=True)
+
+
+@command.command("unpack")
+def unpack_model(model: Model, output: Output = None, threads: Threads = None) -> None:
+    """Write a packed model as ARPA."""
+    from hiero.lm import load_language_model, unpack, write_arpa
+
+    _check_output(output, model)
+    with progress_bar("Writing the model") as progress:
+        write_arpa(unpack(load_language_model(model)), output and str(output), threads, progress)
 
 
 @command.command()

@@ -10,7 +10,7 @@ from hiero.lm.arpa import read_arpa, write_arpa
 from hiero.lm.kneser_ney import estimate
 from hiero.lm.loading import load_language_model
 from hiero.lm.ngrams import Ngrams
-from hiero.lm.packing import pack
+from hiero.lm.packing import pack, unpack
 from hiero.lm.table import MAX_ORDER, LanguageModel, PhraseScorer
 
 __all__ = [
@@ -22,5 +22,6 @@ __all__ = [
     "load_language_model",
     "pack",
     "read_arpa",
+    "unpack",
     "write_arpa",
 ]

@@ -33,7 +33,8 @@ _NEXT_LINE = re.compile(rb"\s*(.*)\n")
 _LINES_AT_ONCE = 1 << 15
 
 
-def _spelling(word: str) -> str:
+def arpa_spelling(word: str) -> str:
+    """How a word or marker is written in an ARPA file."""
     if word in MARKERS:
         return word.strip()
     if not _ONE_FIELD.fullmatch(word):
@@ -46,11 +47,11 @@ def _word(spelling: str) -> str:
 
 
 def write_arpa(ngrams: Ngrams, path: StrPath | None, threads: int | None = None, progress: Progress = silent) -> None:
-    spellings = Vocabulary(map(_spelling, ngrams.words))
+    spellings = Vocabulary(map(arpa_spelling, ngrams.words))
 
     def lines(length: int, shard: range) -> bytes:
         level, part = ngrams.levels[length - 1], slice(shard.start, shard.stop)
-        words, rows = np.empty((length, len(shard)), np.int32), np.arange(shard.start, shard.stop)
+        words, rows = np.empty((length, len(shard)), np.int32), np.arange(shard.start, shard.stop, dtype=np.int32)
         for place in reversed(range(length)):
             words[place], rows = ngrams.levels[place].words.take(rows), ngrams.levels[place].prefixes.take(rows)
         return format_ngrams(words, level.probabilities[part], level.backoffs[part], spellings)

@@ -10,20 +10,30 @@ from hiero.lm.packing import pack
 from hiero.lm.table import LanguageModel
 from hiero.text.files import StrPath, read_blocks
 
+_KENLM_MAGIC = b"mmap lm "
 _OTHER_FORMATS = {
-    b"mmap lm ": ("this is a KenLM binary file", "Give the ARPA file that it was built from"),
+    _KENLM_MAGIC: ("this is a KenLM binary file", "Give the ARPA file that it was built from"),
     b"blmt": ("this is an IRSTLM binary file", "Convert it with compile-lm --text=yes"),
     MAGIC.rstrip(): ("a packed model is mapped into memory, and so cannot be compressed", "Decompress it first"),
 }
+
+
+def _head(path: StrPath) -> bytes:
+    """The first bytes of a file, decompressed. A pipe can be read only once, and so gives none."""
+    _, block = next(read_blocks(path, "latin-1"), (0, "")) if Path(path).is_file() else (0, "")
+    return block[:100].encode("latin-1")
+
+
+def is_kenlm_binary(path: StrPath) -> bool:
+    return _head(path).startswith(_KENLM_MAGIC)
 
 
 def load_language_model(path: StrPath, encoding: str = "utf-8", progress: Progress = silent) -> LanguageModel:
     """Map a packed model, or read an ARPA file and pack it in memory."""
     if is_array_file(path):
         return LanguageModel.load(path)
-    if Path(path).is_file():  # a pipe can be read only once
-        _, head = next(read_blocks(path, "latin-1"), (0, ""))
-        for magic, (problem, remedy) in _OTHER_FORMATS.items():
-            if head.encode("latin-1").startswith(magic):
-                raise InputError(path, None, problem, remedy)
+    head = _head(path)
+    for magic, (problem, remedy) in _OTHER_FORMATS.items():
+        if head.startswith(magic):
+            raise InputError(path, None, problem, remedy)
     return pack(read_arpa(path, encoding, progress))

@@ -1,4 +1,4 @@
-"""Laying n-grams out as the table that table.pxd describes."""
+"""Laying n-grams out as the table that table.pxd describes, and reading them out of it."""
 
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy
@@ -6,6 +6,7 @@ from libc.string cimport memcpy
 from hiero.core.hashing cimport prefetch
 from hiero.lm.table cimport (
     BUCKET_LIMIT,
+    ID_BITS,
     TAGS_IN_BUCKET,
     Bucket,
     Entry,
@@ -18,7 +19,9 @@ from hiero.lm.table cimport (
 import numpy as np
 
 from hiero.core.errors import HieroError
-from hiero.lm.ngrams import Ngrams
+from hiero.corpus.vocabulary import Vocabulary
+from hiero.lm.counting import NgramIndex
+from hiero.lm.ngrams import Level, Ngrams
 from hiero.lm.rest import rest_steps
 from hiero.lm.table import BUCKET_FIELDS, ENTRY_FIELDS, MAX_NGRAMS, TOP_FIELDS, LanguageModel, bucket_count
 
@@ -58,11 +61,45 @@ def pack(ngrams):
     return LanguageModel(ngrams.words, counts, arrays)
 
 
+def unpack(model):
+    """The n-grams of a table, in the table's order."""
+    model.verify()
+    entries, top = model.arrays["entries"].reshape(-1, ENTRY_FIELDS), model.arrays["top"].reshape(-1, TOP_FIELDS)
+    word_mask = (1 << model.counts[0].bit_length()) - 1
+    levels, first_id, first_shorter_id = [], 1, 0
+    for length, count in enumerate(model.counts, 1):
+        fields = top if 1 < length == model.order else entries[first_id:first_id + count]
+        prefixes = (fields[:, 0] - first_shorter_id).view(np.int32)
+        words = (fields[:, 1] & word_mask).view(np.int32)
+        if fields is not top:
+            suffixes, backoffs = ((fields[:, 4] & ID_BITS) - first_shorter_id).view(np.int32), fields[:, 3].copy()
+        else:
+            suffixes, backoffs = find_suffixes(prefixes, words, levels), np.zeros(count, np.uint32)
+        levels.append(Level(prefixes, words, suffixes, fields[:, 2].copy().view(np.float32), backoffs.view(np.float32)))
+        first_id, first_shorter_id = first_id + count, first_id
+    try:
+        return Ngrams(Vocabulary(model.words.decode(range(model.counts[0]))), levels)
+    except ValueError as error:
+        raise HieroError(f"The language model is damaged: {error}. Copy or build it again.") from None
+
+
+cdef find_suffixes(prefixes, words, levels):
+    """The suffix of each n-gram one longer than those of `levels`."""
+    if len(levels) == 1:
+        return words
+    shorter = levels[len(levels) - 1]
+    if not len(shorter.words):
+        return prefixes  # none can exist
+    index = NgramIndex(len(shorter.words))
+    index.add(shorter.prefixes, shorter.words)
+    return index.add(shorter.suffixes.take(prefixes, mode="clip"), words)
+
+
 cdef fill_buckets(level, const uint32_t[::1] shorter_ids, uint32_t[:, ::1] bucket_fields):
     """Give each n-gram a bucket and a tag, and return its place."""
     cdef const int32_t[::1] prefixes = level.prefixes, words = level.words
     cdef Bucket* buckets = <Bucket*>&bucket_fields[0, 0]
-    cdef uint32_t bucket_count = bucket_fields.shape[0] - 1, total = 0, largest = 0, size
+    cdef uint32_t used = bucket_fields.shape[0] - 1, total = 0, largest = 0, size
     cdef Py_ssize_t count = words.shape[0], row
     result = np.empty(count, np.uint32)
     cdef uint32_t[::1] places = result
@@ -74,7 +111,7 @@ cdef fill_buckets(level, const uint32_t[::1] shorter_ids, uint32_t[:, ::1] bucke
             if row + AHEAD < count:
                 prefetch(&shorter_ids[prefixes[row + AHEAD]])
             hashed = ngram_hash(shorter_ids[prefixes[row]], words[row])
-            places[row], ranks[row] = bucket_of(hashed, bucket_count), tag_of(hashed)
+            places[row], ranks[row] = bucket_of(hashed, used), tag_of(hashed)
         for row in range(count):
             if row + AHEAD < count:
                 prefetch(&buckets[places[row + AHEAD]])
@@ -83,7 +120,7 @@ cdef fill_buckets(level, const uint32_t[::1] shorter_ids, uint32_t[:, ::1] bucke
             bucket.low_tags |= (tag if size < 8 else 0) << (8 * size & 63)
             bucket.high_tags |= (tag if 8 <= size < TAGS_IN_BUCKET else 0) << (8 * size & 31)
             ranks[row], bucket.start = size, size + 1
-        for row in range(bucket_count + 1):
+        for row in range(used + 1):
             size, buckets[row].start = buckets[row].start, total
             total += size
             largest = max(largest, size)

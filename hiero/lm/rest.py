@@ -1,4 +1,4 @@
-"""Rest costs (Heafield et al. 2012): what the last word of an n-gram should score while the words before it are unknown.
+"""Rest costs (Heafield et al. 2012): what an n-gram should score while the words before it are unknown.
 
 A Kneser-Ney model's short n-grams are made for use after backing off, and so underrate what is frequent. A rest cost
 is the probability in a model whose top order is the n-gram's own length. That takes counts, which an ARPA file lacks,

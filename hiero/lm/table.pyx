@@ -50,7 +50,8 @@ cdef class LanguageModel:
         self.table.entries = <const Entry*>self.address("entries", np.uint32, (self.table.last_id + 1) * ENTRY_FIELDS)
         bucket_fields = sum([bucket_count(count) + 1 for count in counts[1:]]) * BUCKET_FIELDS
         cdef const Bucket* buckets = <const Bucket*>self.address("buckets", np.uint32, bucket_fields)
-        cdef const void* top = self.address("top", np.uint32, counts[self.order - 1] * TOP_FIELDS if self.order > 1 else 0)
+        top_count = counts[self.order - 1] if self.order > 1 else 0
+        cdef const void* top = self.address("top", np.uint32, top_count * TOP_FIELDS)
         cdef Order* order
         cdef int length
         self.table.orders[1].first_id = 1

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hiero.core.errors import HieroError, InputError
 from hiero.corpus.vocabulary import Vocabulary, split_tokens
-from hiero.lm import estimate, load_language_model, pack, read_arpa, write_arpa
+from hiero.lm import estimate, load_language_model, pack, read_arpa, unpack, write_arpa
 from hiero.lm.arpa_lines import LineParser, format_ngrams
 
 MODEL = """\\data\\
@@ -141,6 +141,16 @@ def test_any_token_survives_a_round_trip(estimate_text, tmp_path_factory, tokens
     assert set(list(again.words)[3:]) == set(tokens)
     for level, expected in zip(again.levels, ngrams.levels, strict=True):
         np.testing.assert_equal(level, expected)
+
+
+@pytest.mark.parametrize(("order", "pruned"), [(1, 0), (2, 0), (3, 0), (5, 0), (5, 0.7), (4, 1)])
+def test_a_table_can_be_written_as_arpa(order, pruned, random_model, load, tmp_path):
+    plain, sentences = random_model(0, order, pruned)
+    model = load(plain.arpa())
+    write_arpa(unpack(model), tmp_path / "again.arpa")
+    for again in load_language_model(tmp_path / "again.arpa"), pack(unpack(model)):
+        assert again.counts == model.counts
+        assert list(map(again.score, sentences)) == pytest.approx(list(map(plain.score, sentences)), abs=2e-4)
 
 
 def test_only_words_that_look_like_markers_are_escaped(estimate_text, tmp_path):

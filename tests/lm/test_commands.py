@@ -28,6 +28,11 @@ def test_without_an_output_arpa_is_printed(folder, run_hiero):
     assert printed == gzip.decompress((folder / "model.arpa.gz").read_bytes()).decode()
 
 
+def test_unpacking_gives_the_lines_of_the_arpa_file(folder, run_hiero):
+    expected = gzip.decompress((folder / "model.arpa.gz").read_bytes()).decode()
+    assert sorted(run_hiero("lm", "unpack", folder / "built.lm").stdout.split("\n")) == sorted(expected.split("\n"))
+
+
 def test_score_answers_each_line(folder, run_hiero, estimate_text):
     lines = ["the pump", "", "a new\rvalve\u2028 </s>"]
     result = run_hiero("lm", "score", folder / "model.arpa.gz", stdin="\n".join(lines))

@@ -4,13 +4,14 @@ import math
 import os
 import random
 import re
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from hiero.core.arrayfile import write_arrays
 from hiero.core.errors import DamagedFileError, HieroError, InputError
-from hiero.lm import LanguageModel, Ngrams, PhraseScorer, load_language_model, pack
+from hiero.lm import LanguageModel, Ngrams, PhraseScorer, load_language_model, pack, unpack, write_arpa
 from hiero.lm.table import FORMAT
 
 ROUNDS = int(os.environ.get("HIERO_FUZZ_ROUNDS", "150"))
@@ -57,6 +58,8 @@ def test_a_table_of_wrong_numbers_never_crashes(random_model, bracketed, tmp_pat
                 arrays[name][place] = rng.choice([rng.choice(FIELDS), rng.getrandbits(32), rng.getrandbits(7)])
         damaged = LanguageModel(model.words, model.counts, arrays)
         exercise(damaged, sentences, bracketed, rng)
+        with suppress(HieroError):
+            write_arpa(unpack(damaged), os.devnull, threads=1)
         states = [[rng.choice([*FIELDS, rng.getrandbits(7)]) for _ in "lr"] for _ in "ab"]
         assert math.isfinite(PhraseScorer(damaged).join(*states)[0])
 
