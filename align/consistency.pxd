@@ -21,19 +21,18 @@ cdef inline Reach joined(Reach one, Reach other) noexcept nogil:
 
 
 cdef inline uint32_t consistent_lengths(
-    const Reach* source, const Reach* target, uint32_t start, uint32_t end, uint32_t max_span, bint tight
+    const Reach* source, const Reach* target, uint32_t start, uint32_t end, uint32_t max_span, uint32_t slack
 ) noexcept nogil:
     """Bit n is set if the n + 1 source words from `start` are one side of a phrase pair.
 
-    The sentence stops before `end`. Neither side may have more than `max_span` words, which is at most 32. A tight
-    pair has linked words at its edges.
+    The sentence stops before `end`. Neither side may have more than `max_span` words, which is at most 32. At most
+    `slack` words at each edge may be without links.
     """
     cdef Reach covered = no_reach(), back = no_reach()
-    cdef uint32_t last, lengths = 0
-    if tight and not is_linked(source[start]):
-        return 0
+    cdef uint32_t last, unlinked = 0, lengths = 0
     for last in range(start, start + min(end - start, max_span)):
-        if is_linked(source[last]):
+        unlinked = 0 if is_linked(source[last]) else unlinked + 1
+        if not unlinked:
             if not is_linked(covered):
                 covered = Reach(source[last].first, source[last].first)
                 back = target[covered.first]
@@ -47,8 +46,10 @@ cdef inline uint32_t consistent_lengths(
                 back = joined(back, target[covered.last])
             if back.first < start:
                 break
-        elif tight or not is_linked(covered):
+        elif not is_linked(covered):
+            if unlinked > slack:
+                break
             continue
-        if back.last <= last:
+        if back.last <= last and unlinked <= slack:
             lengths |= 1U << (last - start)
     return lengths

@@ -44,7 +44,9 @@ def command(
     max_symbols: Annotated[int | None, _limit("Words and gaps on the source side of a rule.", 5)] = None,
     max_gaps: Annotated[int | None, _limit("Gaps in a rule.", 2)] = None,
     min_gap: Annotated[int | None, _limit("Source words under a gap.", 1)] = None,
-    tight: Annotated[bool | None, _limit("Whether edge words must have links.", "tight", "--tight/--loose")] = None,
+    tight: Annotated[bool | None, _limit("No slack at all, or any amount.", "tight", "--tight/--loose")] = None,
+    slack: Annotated[int | None, _limit("Words without links at each edge of an initial phrase pair.", 0)] = None,
+    gap_slack: Annotated[int | None, _limit("The same, for the pair under a gap.", 0)] = None,
     shared_counts: Annotated[
         bool, typer.Option("--shared-counts/--whole-counts", help="Whether a phrase pair's rules share one count.")
     ] = True,
@@ -68,14 +70,17 @@ def command(
     from hiero.grammar.extraction import Extraction
     from hiero.grammar.features import CHIANG_FEATURES, COUNTS, PROBABILITIES
     from hiero.grammar.files import write_packed, write_text
-    from hiero.grammar.limits import CHIANG, MOSES
+    from hiero.grammar.limits import CHIANG, LONGEST_SPAN, MOSES
     from hiero.grammar.writer import GrammarWriter
 
     if packed and (output is None or str(output) == "-"):
         raise HieroError("A packed grammar cannot go to standard output. Name a file with -o.")
+    limits = MOSES if preset == Preset.moses else CHIANG
+    if tight is not None:
+        limits = replace(limits, slack=0 if tight else LONGEST_SPAN, gap_slack=0 if tight else LONGEST_SPAN)
     given: dict[str, Any] = {"max_span": max_span, "max_symbols": max_symbols, "max_gaps": max_gaps}
-    given |= {"min_gap": min_gap, "tight": tight, "shared_counts": shared_counts}
-    limits = replace(MOSES if preset == Preset.moses else CHIANG, **{k: v for k, v in given.items() if v is not None})
+    given |= {"min_gap": min_gap, "slack": slack, "gap_slack": gap_slack, "shared_counts": shared_counts}
+    limits = replace(limits, **{name: value for name, value in given.items() if value is not None})
     memory_bytes = None if memory is None else parse_size(memory)
 
     # Moses and Joshua expect values by position, and Moses has a field for the counts.

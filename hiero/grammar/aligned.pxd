@@ -17,6 +17,11 @@ cdef enum:
     COUNTED_ORDERS = 4
 
 
+cdef struct Lengths:  # bit n: the n + 1 source words from here may be...
+    uint32_t phrases  # an initial phrase pair
+    uint32_t gaps
+
+
 # A word's links all lie inside any rule that holds it, so its factor of the lexical weight is the same in all of them.
 # `weight` is the logarithm of that factor, or NaN if no rule may hold the token.
 cdef struct SourceToken:
@@ -36,11 +41,11 @@ cdef struct TargetToken:
 cdef class AlignedCorpus:
     cdef readonly object limits
     cdef readonly dict arrays
-    cdef int max_span, max_symbols, max_gaps, min_gap
-    cdef bint tight, shared_counts
+    cdef int max_span, max_symbols, max_gaps, min_gap, slack, gap_slack
+    cdef bint shared_counts
     cdef int64_t source_size, target_size, target_word_count
     cdef const int32_t* words  # of the source side
-    cdef const uint32_t* phrases  # for each source position, its `consistent_lengths`
+    cdef const Lengths* lengths  # of each source position
     cdef const SourceToken* source
     cdef const TargetToken* target
 

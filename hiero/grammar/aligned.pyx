@@ -17,7 +17,7 @@ from hiero.corpus.links import find_stray_link
 MAX_TOKENS = 2**32 - 1000
 TYPES = {
     "words": np.dtype(np.int32),
-    "phrases": np.dtype(np.uint32),
+    "lengths": np.dtype([("phrases", np.uint32), ("gaps", np.uint32)]),
     "source": np.dtype([("first", np.uint32), ("last", np.uint32), ("weight", np.float32)]),
     "target": np.dtype([
         ("word", np.int32), ("first", np.uint32), ("links", np.uint32), ("weight", np.float32),
@@ -40,15 +40,15 @@ cdef class AlignedCorpus:
         self.source_size, self.target_size = len(arrays["words"]), len(arrays["target"])
         if (
             any([arrays[name].dtype != TYPES[name] for name in TYPES])
-            or not len(arrays["phrases"]) == len(arrays["source"]) == self.source_size
+            or not len(arrays["lengths"]) == len(arrays["source"]) == self.source_size
             or not 2 * MARGIN <= min(self.source_size, self.target_size)
             or max(self.source_size, self.target_size) > MAX_TOKENS
         ):
             raise ValueError("the arrays do not belong together")
         self.max_span, self.max_symbols = limits.max_span, min(limits.max_symbols, limits.max_span)
         self.max_gaps, self.min_gap = limits.max_gaps, limits.min_gap
-        self.tight, self.shared_counts = limits.tight, limits.shared_counts
-        self.words, self.phrases = <int32_t*>address(arrays["words"]), <uint32_t*>address(arrays["phrases"])
+        self.slack, self.gap_slack, self.shared_counts = limits.slack, limits.gap_slack, limits.shared_counts
+        self.words, self.lengths = <int32_t*>address(arrays["words"]), <Lengths*>address(arrays["lengths"])
         self.source, self.target = <SourceToken*>address(arrays["source"]), <TargetToken*>address(arrays["target"])
 
     @staticmethod
@@ -142,7 +142,7 @@ cdef class Annotator:
         cdef uint32_t i, j, length = self.source_starts[pair + 1] - source_start - 1
         cdef SourceToken* source = <SourceToken*>self.corpus.source + source_start
         cdef TargetToken* target = <TargetToken*>self.corpus.target + target_start
-        cdef uint32_t* phrases = <uint32_t*>self.corpus.phrases + source_start
+        cdef Lengths* lengths = <Lengths*>self.corpus.lengths + source_start
         self.source_reach.assign(length, no_reach())
         self.target_reach.assign(self.target_starts[pair + 1] - target_start - 1, no_reach())
         for link in range(self.link_starts[pair], self.link_starts[pair + 1]):
@@ -159,10 +159,15 @@ cdef class Annotator:
             if is_linked(source[i].reach):
                 source[i].reach.first += target_start
                 source[i].reach.last += target_start
-            phrases[i] = consistent_lengths(
-                self.source_reach.data(), self.target_reach.data(), i, length, self.corpus.max_span, self.corpus.tight
-            )
+            lengths[i].phrases = lengths[i].gaps = self.lengths_from(i, self.corpus.slack)
+            if self.corpus.gap_slack != self.corpus.slack:
+                lengths[i].gaps = self.lengths_from(i, self.corpus.gap_slack)
+            lengths[i].gaps &= ~low_bits(self.corpus.min_gap - 1)
         return 0
+
+    cdef inline uint32_t lengths_from(self, uint32_t start, int slack) noexcept nogil:
+        cdef uint32_t end = self.source_reach.size(), span = self.corpus.max_span
+        return consistent_lengths(self.source_reach.data(), self.target_reach.data(), start, end, span, slack)
 
     cdef int count_links(self, int64_t pair) except -1 nogil:
         cdef const int32_t* source = self.corpus.words + self.source_starts[pair]

@@ -4,7 +4,7 @@
 #     extract_source_side(corpus, side, &found)        # those with given gaps: for a pattern found on demand
 
 from libc.math cimport isfinite
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t, uint8_t
 from libcpp.vector cimport vector
 
 from align.consistency cimport Reach, is_linked, joined, no_reach
@@ -36,7 +36,7 @@ cdef inline int run_length(uint32_t bits, int start) noexcept nogil:
 
 
 cdef inline bint find_target(
-    AlignedCorpus corpus, uint32_t start, int length, Reach* tight, Reach* loose
+    AlignedCorpus corpus, uint32_t start, int length, uint32_t slack, Reach* tight, Reach* loose
 ) noexcept nogil:
     """The narrowest and the widest target side of a source phrase. Only damage makes it fail."""
     cdef const TargetToken* target = corpus.target
@@ -48,11 +48,11 @@ cdef inline bint find_target(
     if not is_linked(reach) or reach.last - reach.first >= span or not holds(corpus.target_size, reach.first):
         return False
     tight[0] = loose[0] = reach
-    if not corpus.tight:
-        while reach.last - loose.first + 1 < span and is_free(&target[loose.first - 1]):
-            loose.first -= 1
-        while loose.last - reach.first + 1 < span and is_free(&target[loose.last + 1]):
-            loose.last += 1
+    slack = min(slack, span - 1 - (reach.last - reach.first))
+    while reach.first - loose.first < slack and is_free(&target[loose.first - 1]):
+        loose.first -= 1
+    while loose.last - reach.last < slack and is_free(&target[loose.last + 1]):
+        loose.last += 1
     return True
 
 
@@ -77,7 +77,7 @@ cdef inline int cut_target(
         return 0
     cdef int start = lowest_bit(gaps_left)
     cdef int length = run_length(~rule.source.words & low_bits(rule.source.length), start)
-    if not find_target(corpus, rule.source.start + start, length, &tight, &loose):
+    if not find_target(corpus, rule.source.start + start, length, corpus.gap_slack, &tight, &loose):
         return 0
     for first in range(max(loose.first, rule.target.start), tight.first + 1):
         for last in range(tight.last, min(loose.last + 1, rule.target.start + rule.target.length)):
@@ -101,11 +101,6 @@ cdef inline int complete_rule(AlignedCorpus corpus, const Instance* rule, vector
     return cut_target(corpus, rule[0], gap_starts(rule.source), 0, found) if has_link else 0
 
 
-cdef inline uint32_t gap_lengths(AlignedCorpus corpus, int64_t start, int longest) noexcept nogil:
-    """Bit n is set if the n + 1 words from `start` may be a gap."""
-    return corpus.phrases[start] & low_bits(longest) & ~low_bits(corpus.min_gap - 1)
-
-
 cdef inline int cut_source(
     AlignedCorpus corpus, Instance rule, int done, int symbols, int gaps, vector[Instance]* found
 ) except -1 nogil:
@@ -117,7 +112,7 @@ cdef inline int cut_source(
     if gaps == corpus.max_gaps:
         return 0
     for start in range(done + (gaps > 0), min(rule.source.length, done + corpus.max_symbols - symbols)):
-        lengths = gap_lengths(corpus, rule.source.start + start, rule.source.length - start)
+        lengths = corpus.lengths[rule.source.start + start].gaps & low_bits(rule.source.length - start)
         while lengths:
             length = lowest_bit(lengths) + 1
             rule.source.words = words ^ (low_bits(length) << start)
@@ -131,7 +126,7 @@ cdef inline int extract(AlignedCorpus corpus, Side source, bint all_cuts, vector
     cdef Reach tight, loose
     cdef uint32_t first, last, share
     cdef size_t i, before, after
-    if not find_target(corpus, source.start, source.length, &tight, &loose):
+    if not find_target(corpus, source.start, source.length, corpus.slack, &tight, &loose):
         return 0
     for i in range(<size_t>MAX_GAPS):
         rule.gaps[i] = 0xFF
@@ -161,12 +156,12 @@ cdef inline int extract(AlignedCorpus corpus, Side source, bint all_cuts, vector
 cdef inline int extract_phrase(
     AlignedCorpus corpus, uint32_t start, int length, vector[Instance]* found
 ) except -1 nogil:
-    """The phrase must be one of `corpus.phrases`."""
+    """The phrase must be one of those in `corpus.lengths`."""
     return extract(corpus, Side(start, low_bits(length), length), True, found)
 
 
 cdef inline int extract_source_side(AlignedCorpus corpus, Side source, vector[Instance]* found) except -1 nogil:
-    """The whole and its gaps must be among `corpus.phrases`, and within the limits."""
+    """The whole and its gaps must be among those in `corpus.lengths`, and within the limits."""
     return extract(corpus, source, False, found)
 
 

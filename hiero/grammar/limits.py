@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from hiero.core.errors import HieroError
 
 # Native code keeps a phrase as a 32-bit mask, and its gaps in four bytes.
-_RANGES = {"max_span": (1, 32), "max_symbols": (1, 32), "max_gaps": (0, 4), "min_gap": (1, 32)}
+LONGEST_SPAN = 32
+_RANGES = {"max_gaps": (0, 4)}
+_RANGES |= dict.fromkeys(("max_span", "max_symbols", "min_gap"), (1, LONGEST_SPAN))
+_RANGES |= dict.fromkeys(("slack", "gap_slack"), (0, LONGEST_SPAN))
 
 
 @dataclass(frozen=True)
@@ -16,7 +19,8 @@ class Limits:
     max_symbols: int = 5  # words and gaps on the source side of a rule
     max_gaps: int = 2
     min_gap: int = 1  # source words under a gap
-    tight: bool = True  # the words at the edges of a phrase pair, and of a gap, must have links
+    slack: int = 0  # words without links at each edge of an initial phrase pair; with none, the pair is tight
+    gap_slack: int = 0  # the same, for the pair under a gap
     shared_counts: bool = True  # the rules of an initial phrase pair share a count of one, instead of having one each
 
     def __post_init__(self) -> None:
@@ -27,6 +31,7 @@ class Limits:
 
 
 CHIANG = Limits()
-MOSES = Limits(min_gap=2, tight=False)
-# Sharing a count would mean extracting every rule of each sampled phrase pair, just to count them.
-ON_DEMAND = Limits(max_span=15, shared_counts=False)
+MOSES = Limits(min_gap=2, slack=LONGEST_SPAN, gap_slack=LONGEST_SPAN)
+# Slack lets rules add and drop function words; slack in gaps too would cost time and gain nothing. Sharing a count
+# would mean extracting every rule of each sampled phrase pair, just to count them.
+ON_DEMAND = Limits(max_span=15, slack=2, shared_counts=False)

@@ -15,7 +15,7 @@ from hiero.core.hashmap cimport ABSENT, HashMap, MapEntry, map_free, map_get, ma
 from hiero.core.memory cimport Arena, arena_allocate, arena_free
 from hiero.corpus.vocabulary cimport Vocabulary
 from hiero.grammar.aligned cimport MAX_GAPS, AlignedCorpus, low_bits
-from hiero.grammar.extractor cimport Instance, Side, extract_source_side, gap_lengths, gap_starts, run_length
+from hiero.grammar.extractor cimport Instance, Side, extract_source_side, gap_starts, run_length
 from hiero.grammar.lattice cimport Lattice
 from hiero.grammar.patterns cimport NO_CHUNK, Pattern, PatternFinder
 from hiero.grammar.records cimport put_cells, read_body
@@ -244,7 +244,7 @@ cdef class OnDemandMatcher(Matcher):
             self.sides[variant].clear()
             wanted |= self.allows(core, variant, 0) << variant
         for i in range(<size_t>sample.occurrences):
-            prefetch(self.corpus.phrases + found[min(i + AHEAD, <size_t>sample.occurrences - 1)].start)
+            prefetch(self.corpus.lengths + found[min(i + AHEAD, <size_t>sample.occurrences - 1)].start)
             if self.gaps_fit(found[i]):
                 entry.occurs = True
                 self.add_outer_gaps(found[i], wanted)
@@ -259,7 +259,7 @@ cdef class OnDemandMatcher(Matcher):
         cdef int start
         while gaps:
             start = lowest_bit(gaps)
-            if not self.corpus.phrases[side.start + start] >> (run_length(~side.words, start) - 1) & 1:
+            if not self.corpus.lengths[side.start + start].gaps >> (run_length(~side.words, start) - 1) & 1:
                 return False
             gaps &= gaps - 1
         return True
@@ -268,11 +268,11 @@ cdef class OnDemandMatcher(Matcher):
         """Add each way to make a phrase of an occurrence to `sides`. `wanted` has a bit for each variant."""
         cdef int lead, tail, variant, length, room = self.corpus.max_span - core.length
         cdef uint64_t phrases
-        cdef uint32_t tails, all_tails = gap_lengths(self.corpus, core.start + core.length, room)
+        cdef uint32_t tails, all_tails = self.corpus.lengths[core.start + core.length].gaps
         for lead in range(room + 1 if wanted >> LEADING else 1):
-            phrases = self.corpus.phrases[core.start - lead] & low_bits(self.corpus.max_span)
-            if lead and (lead < self.corpus.min_gap or not phrases >> (lead - 1) & 1):
+            if lead and not self.corpus.lengths[core.start - lead].gaps >> (lead - 1) & 1:
                 continue
+            phrases = self.corpus.lengths[core.start - lead].phrases & low_bits(self.corpus.max_span)
             variant, length = LEADING if lead else 0, lead + core.length
             if phrases >> (length - 1) & 1:
                 self.add_side(variant, Side(core.start - lead, core.words << lead, length))

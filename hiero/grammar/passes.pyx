@@ -102,7 +102,7 @@ cdef class Passes:
         with nogil:
             found.reserve(2 * BATCH)
             while 0 <= position < min(end, self.corpus.source_size) and found.size() < BATCH:
-                lengths = self.corpus.phrases[position]
+                lengths = self.corpus.lengths[position].phrases
                 while lengths:
                     extract_phrase(self.corpus, position, lowest_bit(lengths) + 1, &found)
                     lengths &= lengths - 1

@@ -40,7 +40,8 @@ def random_limits(seed):
         max_symbols=rng.choice([1, 3, 5, 5, 7]),
         max_gaps=rng.choice([0, 1, 2, 2, 2, 3]),
         min_gap=rng.choice([1, 1, 2]),
-        tight=rng.random() < 0.5,
+        slack=rng.choice([0, 0, 1, 2, 32]),
+        gap_slack=rng.choice([0, 0, 1, 32]),
         shared_counts=rng.random() < 0.5,
     )
 
@@ -52,9 +53,9 @@ def encode(pairs):
     return ParallelCorpus(source, target, source_words, target_words), Ragged.from_rows((p[2] for p in pairs), 2)
 
 
-def phrase_pairs(source, target, links, limits):
+def phrase_pairs(source, target, links, max_span, slack):
     def spans(words):
-        return [range(i, j) for i, j in combinations(range(len(words) + 1), 2) if j - i <= limits.max_span]
+        return [range(i, j) for i, j in combinations(range(len(words) + 1), 2) if j - i <= max_span]
 
     for f in spans(source):
         for e in spans(target):
@@ -62,7 +63,7 @@ def phrase_pairs(source, target, links, limits):
             if not touching or not all(i in f and j in e for i, j in touching):
                 continue
             linked_f, linked_e = zip(*touching, strict=True)
-            if not limits.tight or ({f[0], f[-1]} <= set(linked_f) and {e[0], e[-1]} <= set(linked_e)):
+            if max(min(linked_f) - f[0], f[-1] - max(linked_f), min(linked_e) - e[0], e[-1] - max(linked_e)) <= slack:
                 yield f, e
 
 
@@ -101,9 +102,9 @@ def brute_force(pairs, limits, anchored=()):
     """{(source side, target side): {links: count}}"""
     rules = defaultdict(Counter)
     for pair in pairs:
-        initial = list(phrase_pairs(*pair, limits))
-        for f, e in initial:
-            found = list(_rules_of(pair, f, e, initial, limits, anchored))
+        inner = list(phrase_pairs(*pair, limits.max_span, limits.gap_slack))
+        for f, e in phrase_pairs(*pair, limits.max_span, limits.slack):
+            found = list(_rules_of(pair, f, e, inner, limits, anchored))
             for source, target, links in found:
                 rules[source, target][links] += 1 / len(found) if limits.shared_counts else 1
     return rules

@@ -117,7 +117,9 @@ def test_check_finds_a_changed_value_and_loading_finds_a_short_file(grammar, tmp
         load_grammar(path)
 
 
-@pytest.mark.parametrize("limits", [Limits(max_span=32, shared_counts=False), Limits(tight=False, max_gaps=3)])
+@pytest.mark.parametrize(
+    "limits", [Limits(max_span=32, shared_counts=False), Limits(slack=32, gap_slack=32, max_gaps=3)]
+)
 def test_a_damaged_index(tmp_path, limits):
     path, pairs = tmp_path / "index", random_pairs(3, 6)
     CorpusIndex.build(*encode(pairs), limits).save(path)
