@@ -20,7 +20,7 @@ from measure import HIERO, argument_parser, print_table
 from search_problems import CORPORA, lay_out
 
 POP_LIMITS = {
-    "Hiero": (10, 15, 20, 25, 30, 50, 100, 150, 200, 400, 700, 1000, 1500),
+    "Hiero": (15, 18, 21, 25, 30, 35, 40, 50, 70, 100, 140, 200, 300, 500, 1000),
     "Moses": (30, 200, 1000),
     "Moses2": (30, 200, 1000),
     "Moses incremental": (30, 50, 200, 300, 1000),

@@ -15,12 +15,13 @@ cdef inline bint ranks_higher(const Ranked& a, const Ranked& b) noexcept nogil:
 
 cdef inline int heap_push(vector[Ranked]* heap, double priority, void* item) except -1 nogil:
     cdef size_t i = heap.size()
-    heap.push_back(Ranked(priority, item))
+    heap.resize(i + 1)
     cdef Ranked* entries = heap.data()
     while i and entries[(i - 1) >> 1].priority < priority:
         entries[i] = entries[(i - 1) >> 1]
         i = (i - 1) >> 1
-    entries[i] = Ranked(priority, item)
+    entries[i].priority = priority  # field by field: copying a struct just built would stall the processor
+    entries[i].item = item
     return 0
 
 

@@ -1,9 +1,11 @@
 """Cube pruning (Chiang 2007), with each constituent's share of the pop limit set by an outside estimate.
 
 A constituent's loss is how far the best parse that uses it falls below the best parse, by estimates that leave out
-what stateful features add where phrases meet. Its share of the pop limit is exp(-loss / temperature), and an
-application whose share would be under half a pop is not tried. The temperature grows with the pop limit, so a larger
-limit both deepens and widens the search.
+what stateful features add where phrases meet. Its share of the pop limit falls as exp(-loss / temperature),
+and an application whose share would be under one pop is not tried. The temperature grows with the pop limit, so a
+larger limit both deepens and widens the search.
+
+The queue is ordered by only a part of what the joins add. With all of it, one bad join hides the cube behind it.
 """
 
 cimport cython
@@ -23,7 +25,8 @@ from hiero.decode.rule_scorer cimport fill_gaps
 
 # Found by comparing curves of model score against time.
 cdef double WARMING = 0.45  # the temperature, in units of the score scale, for each factor e in the pop limit
-cdef double PREFIX_POPS = 4  # times the pop limit, for constituents that start the sentence: every path needs some
+cdef double PREFIX_POPS = 2.5  # times the pop limit, for the glued start of the sentence, which every path needs
+cdef double JOIN_SHARE = 0.4
 cdef size_t SMALL_CHART = 48  # up to this many constituents there is little time to save, and each gets a full share
 
 
@@ -53,7 +56,7 @@ cdef class CubePruner:
         for constituent in constituents:
             loss = root.inside - constituent.inside - constituent.outside
             if loss < beam:
-                pops = pop_limit * (PREFIX_POPS if constituent.start == 0 else exp(-loss / temperature))
+                pops = pop_limit * (PREFIX_POPS if constituent.start == 0 else min(2 * exp(-loss / temperature), 1.0))
                 self.fill(constituent, pops, root.inside - beam - constituent.outside)
         return 0
 
@@ -105,12 +108,13 @@ cdef class CubePruner:
                 return 0
             edge.score += hypothesis_at(fillers_of(application)[gap], choices[gap + 1]).score
         cdef Phrase phrase
+        cdef double estimate = edge.score
         for feature in range(self.features):
             fill_gaps(self.rules, feature, rule, edge, &phrase)
             edge.score += self.rules.scorer_weights[feature] * phrase.score
             states_of(hypothesis)[feature] = phrase.state if application.match != NULL else 0  # one root for all
         hypothesis[0] = Hypothesis(edge.score if isfinite(edge.score) else -INFINITY, edge)
-        return heap_push(&self.queue, hypothesis.score, hypothesis)
+        return heap_push(&self.queue, (1 - JOIN_SHARE) * estimate + JOIN_SHARE * hypothesis.score, hypothesis)
 
     cdef Seen* place_of(self, const Hypothesis* hypothesis) noexcept nogil:
         """The entry with the same states, or else a free one."""

@@ -56,7 +56,8 @@ def read_blocks(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, s
             raise InputError(path, place, f"this is not {encoding} text", remedy) from None
 
     def tidy(block: str) -> str:
-        return (block.removeprefix(_BYTE_ORDER_MARK) if line == 1 else block).replace("\r\n", "\n")
+        block = block.replace("\r\n", "\n") if "\r" in block else block  # the test is ten times as fast
+        return block.removeprefix(_BYTE_ORDER_MARK) if line == 1 else block
 
     for data in _read_bytes(path):
         block, line_end, rest = (rest + decode(data)).rpartition("\n")
