@@ -35,11 +35,19 @@ def command(
     lm: Annotated[str | None, typer.Option(metavar="FILE", help="Use this ARPA or packed language model.")] = None,
     lm_order: Annotated[int, typer.Option(help="The order of the language model that is built.")] = 5,
     aligner: Annotated[str, typer.Option(metavar="MODEL", help="Any model of hiero align.")] = "default",
+    gold: Annotated[
+        tuple[str, str, str] | None,
+        typer.Option(metavar=_LINKED, help="Tokenised pairs with checked links, for the aligner to learn from."),
+    ] = None,
     links: Annotated[
         tuple[str, str, str] | None,
         typer.Option(metavar=_LINKED, help="The corpus as you tokenised it, and its links, in place of aligning."),
     ] = None,
     unk: Annotated[bool, typer.Option(help="Learn to find unknown Chinese words.")] = True,
+    entities: Annotated[bool, typer.Option(help="Carry numbers, dates, signs and code over as placeholders.")] = True,
+    clauses: Annotated[bool, typer.Option(help="Cut long sentences into clauses.")] = True,
+    claim_frames: Annotated[bool, typer.Option(help="Translate the frame of a patent claim by rule.")] = True,
+    alternatives: Annotated[bool, typer.Option(help="Cut unknown words finer, and romanise what remains.")] = True,
     force: Annotated[bool, typer.Option("--force", help="Replace the model that is at MODEL.")] = False,
     encoding: Encoding = "utf-8",
     seed: Seed = 0,
@@ -59,8 +67,11 @@ def command(
         lm=lm,
         lm_order=lm_order,
         aligner=aligner,
+        gold=gold,
         links=links,
-        text_options=TextOptions(unknown_words=unk),
+        text_options=TextOptions(
+            entities=entities, clauses=clauses, claim_frames=claim_frames, unknown_words=unk, alternatives=alternatives
+        ),
         encoding=encoding,
         force=force,
         seed=seed,

@@ -1,12 +1,17 @@
 """Word links that a user brings: reading them, and carrying them over from the user's tokens to ours."""
 
+import os
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import groupby, product
 from typing import NamedTuple, Self
 
-from hiero.core.errors import InputError
+import numpy as np
+
+from align import Gold
+from hiero.core.errors import HieroError, InputError
 from hiero.core.ragged import Ragged
+from hiero.corpus.gold import read_gold_links
 from hiero.corpus.links import read_links
 from hiero.corpus.parallel import ParallelCorpus
 from hiero.corpus.prepare import PreparedCorpus
@@ -32,6 +37,12 @@ def counterparts(theirs: Sequence[str], ours: Sequence[str]) -> list[list[int]]:
     return [sorted(positions) for positions in found]
 
 
+def _read_corpus(files: Sequence[StrPath], encoding: str) -> ParallelCorpus:
+    if isinstance(files, str | os.PathLike) or len(files) != 3:
+        raise HieroError("Give links as three files: the tokenised source, the tokenised target, and the links.")
+    return ParallelCorpus.read(files[0], files[1], encoding)
+
+
 class LinkedText(NamedTuple):
     path: StrPath  # of the links
     corpus: ParallelCorpus
@@ -39,8 +50,7 @@ class LinkedText(NamedTuple):
 
     @classmethod
     def read(cls, files: Sequence[StrPath], encoding: str) -> Self:
-        """From a tokenised source file, a tokenised target file, and their links."""
-        corpus = ParallelCorpus.read(files[0], files[1], encoding)
+        corpus = _read_corpus(files, encoding)
         return cls(files[2], corpus, read_links(files[2], corpus, encoding))
 
     def projected(self, prepared: PreparedCorpus) -> Ragged:
@@ -61,6 +71,28 @@ class LinkedText(NamedTuple):
             problem = "the links are for other text than this line of the corpus"
             raise InputError(self.path, strangers[0] + 1, problem, "Give the tokenised corpus, in the same order")
         return Ragged.from_rows(rows, 2)
+
+
+class GoldLinks(NamedTuple):
+    corpus: ParallelCorpus
+    sure: Ragged
+    possible: Ragged
+
+    @classmethod
+    def read(cls, files: Sequence[StrPath], encoding: str) -> Self:
+        corpus = _read_corpus(files, encoding)
+        return cls(corpus, *read_gold_links(files[2], corpus, encoding))
+
+    def coded(self, source_words: Vocabulary, target_words: Vocabulary) -> Gold:
+        """In the ids of these vocabularies, which grow. The words stay cut as their linker cut them."""
+
+        def recoded(sentences: Ragged, theirs: Vocabulary, ours: Vocabulary) -> Ragged:
+            ids = np.array([ours.add(word) for word in _lookup_forms(theirs)], np.int32)
+            return Ragged(ids[sentences.values], sentences.offsets)
+
+        source = recoded(self.corpus.source, self.corpus.source_words, source_words)
+        target = recoded(self.corpus.target, self.corpus.target_words, target_words)
+        return Gold(source, target, self.sure, self.possible)
 
 
 def _lookup_forms(words: Vocabulary) -> list[str]:

@@ -8,17 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from align import MODELS, align_corpus
+from align import align_corpus, check_model
 from hiero.core.errors import HieroError, InputError
 from hiero.core.progress import Progress
 from hiero.core.ragged import Ragged
 from hiero.corpus.parallel import ParallelCorpus, check_same_length
 from hiero.corpus.prepare import prepare_corpus
+from hiero.corpus.vocabulary import Vocabulary
 from hiero.grammar import DEFAULT_WEIGHTS, CorpusIndex
 from hiero.lm import MAX_ORDER, LanguageModel
 from hiero.model import dev_set
 from hiero.model.folder import INDEX, LANGUAGE_MODEL, REPORT, TEXT, Settings, new_model
-from hiero.model.given_links import LinkedText
+from hiero.model.given_links import GoldLinks, LinkedText
 from hiero.model.inputs import Bitext, Text, TextSource
 from hiero.model.language_models import EstimatedModel, GivenModel
 from hiero.model.report import Report, StageProgress, no_progress
@@ -43,6 +44,7 @@ def train(
     lm: StrPath | None = None,
     lm_order: int = 5,
     aligner: str = "default",
+    gold: Sequence[StrPath] | None = None,
     links: Sequence[StrPath] | None = None,
     text_options: TextOptions | None = None,
     encoding: str = "utf-8",
@@ -60,11 +62,10 @@ def train(
     _check_number("seed", seed, 0, 2**31 - 1)
     _check_number("threads", 1 if threads is None else threads, 1, 1024)
     _check_number("The language model's order", lm_order, 1, MAX_ORDER)
-    if aligner not in MODELS:
-        raise HieroError(f"Unknown aligner {aligner!r}. Choose from {', '.join(MODELS)}.")
+    check_model(aligner, has_gold=gold is not None)
     if lm and monolingual:
         raise HieroError("A given language model cannot take in monolingual text. Give just one of the two.")
-    if links and aligner != "default":
+    if links and (gold or aligner != "default"):
         raise HieroError("Ready-made links need no aligner. Give just one of the two.")
 
     with new_model(output, force) as folder:
@@ -73,6 +74,7 @@ def train(
             bitext = Bitext.read(corpus, "corpus", languages, encoding)
             dev_text = None if dev is None else Bitext.read(dev, "dev set", languages, encoding)
             extra_lines = _read_monolingual(monolingual, languages[1], encoding)
+            gold_links = None if gold is None else GoldLinks.read(gold, encoding)
             given_links = None if links is None else LinkedText.read(links, encoding)
             if given_links:
                 check_same_length(
@@ -84,7 +86,7 @@ def train(
             language_models = (
                 given_model.fitted(run.prepared) if given_model else EstimatedModel(run.prepared, extra_lines, lm_order)
             )
-        run.align(aligner, given_links)
+        run.align(aligner, gold_links, given_links)
         if dev_text is None:
             candidates = bitext.pairs(dev_set.held_out_lines(np.unique(run.prepared.lines), seed))
         else:
@@ -130,24 +132,27 @@ class _Run:
         self.report.lines = len(bitext.source.lines)
         self.report.left_out, self.report.notes = dict(prepared.left_out), dict(prepared.notes)
 
-    def align(self, aligner: str, given: LinkedText | None) -> None:
-        corpus = self.prepared.corpus
+    def align(self, aligner: str, gold: GoldLinks | None, given: LinkedText | None) -> None:
         with self.stage("Aligning") as bar:
-            links = (
-                given.projected(self.prepared)
-                if given
-                else align_corpus(
-                    corpus.source,
-                    corpus.target,
-                    source_words=list(corpus.source_words),
-                    target_words=list(corpus.target_words),
-                    model=aligner,
-                    threads=self.threads,
-                    seed=self.seed,
-                    progress=bar,
-                )
-            )
+            links = given.projected(self.prepared) if given else self._learn_links(aligner, gold, bar)
             self.links = self.prepared.mend_links(links)
+
+    def _learn_links(self, aligner: str, gold: GoldLinks | None, bar: Progress) -> Ragged:
+        corpus = self.prepared.corpus
+        source_words, target_words = Vocabulary(corpus.source_words), Vocabulary(corpus.target_words)
+        examples = gold.coded(source_words, target_words) if gold else None
+        return align_corpus(
+            corpus.source,
+            corpus.target,
+            source_words=list(source_words),
+            target_words=list(target_words),
+            model=aligner,
+            gold=examples,
+            threads=self.threads,
+            seed=self.seed,
+            progress=bar,
+            notes=self.report.notes,
+        )
 
     def build(self, language_models: EstimatedModel | GivenModel, split: dev_set.Split, folder: Path) -> None:
         """Make, tune and save the tables. If the dev set is in them, tune on a pair of tables without it."""
