@@ -33,20 +33,20 @@ COUNTS = ("CountE", "CountF", "Count")
 
 # Where tuning starts for on-demand rules, beside a weight of 1 for a language model in log10.
 DEFAULT_WEIGHTS = {
-    "EgivenF": 0.4,
-    "FgivenE": 0.25,
+    "EgivenF": 0.2,
+    "FgivenE": 0.2,
     "LexEgivenF": 0.1,
     "LexFgivenE": 0.15,
-    "Rule": 0.0,
-    "Gaps": 0.0,
-    "Swap": 0.0,
-    "UnlinkedF": 0.0,
-    "UnlinkedE": 0.0,
-    "Coherence": 0.3,
-    "Samples": 0.0,
-    "Support": 0.05,
-    "SingletonF": -0.2,
-    "SingletonFE": -0.2,
+    "Rule": -1.0,
+    "Gaps": 0.3,
+    "Swap": 0.3,
+    "UnlinkedF": -0.3,
+    "UnlinkedE": -0.25,
+    "Coherence": 0.45,
+    "Samples": -0.15,
+    "Support": 0.25,
+    "SingletonF": 0.0,
+    "SingletonFE": -1.2,
 }
 
 
