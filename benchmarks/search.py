@@ -51,8 +51,8 @@ def command(decoder: str, pop_limit: int, peers: Path, threads: int) -> list[obj
     }[decoder]  # fmt: skip
 
 
-def run(decoder: str, pop_limit: int, folder: Path, peers: Path | None, threads: int = 1) -> Run:
-    lines = (folder / "input").read_bytes().splitlines(keepends=True)
+def run(decoder: str, pop_limit: int, folder: Path, peers: Path | None, threads: int = 1, text: bytes = b"") -> Run:
+    lines = (text or (folder / "input").read_bytes()).splitlines(keepends=True)
     arguments = [str(part) for part in command(decoder, pop_limit, peers or Path(), threads)]
     pipe = subprocess.PIPE
     with subprocess.Popen(arguments, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, cwd=folder) as process:
@@ -108,6 +108,15 @@ def compare_with_best_known(ours: Run, path: Path) -> None:
     print(f"and {fmean(abs(gap) <= 0.01 for gap in gaps):.1%} of those have its score within 0.01.")
 
 
+def show_scaling(folder: Path) -> None:
+    one, two = (min(run("Hiero", 200, folder, None, threads).wall_seconds for _ in range(3)) for threads in (1, 2))
+    print(f"Pop limit 200, best of 3: one thread {one:.2f} s, two {two:.2f} s, {one / two:.2f}x.")
+    words = (folder / "input").read_bytes().split()
+    for size in (400, 4000):
+        line = run("Hiero", 200, folder, None, text=b" ".join(words[:size]) + b"\n")
+        print(f"One line of {size} words: {line.cpu_seconds:.2f} s, {line.peak_megabytes:.0f} MB.")
+
+
 def plot(results: dict[str, dict[str, list[Run]]], path: Path) -> None:
     from matplotlib import pyplot
 
@@ -129,7 +138,7 @@ def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--problems", nargs="+", choices=CORPORA, default=list(CORPORA))
     parser.add_argument("--plot", type=Path, help="draw the curves here (needs matplotlib)")
-    parser.add_argument("--scaling", action="store_true", help="only compare one thread with two")
+    parser.add_argument("--scaling", action="store_true", help="only time two threads, and very long lines")
     options = parser.parse_args()
     data, peers = options.data.resolve(), options.peers and options.peers.resolve()
     results: dict[str, dict[str, list[Run]]] = {}
@@ -137,8 +146,7 @@ def main() -> None:
         folder = lay_out(name, data, options.work.resolve(), peers)
         print(f"\n## {name}\n", flush=True)
         if options.scaling:
-            one, two = (min(run("Hiero", 200, folder, None, n).wall_seconds for _ in range(3)) for n in (1, 2))
-            print(f"Pop limit 200, best of 3: one thread {one:.2f} s, two {two:.2f} s, {one / two:.2f}x.")
+            show_scaling(folder)
             continue
         curves = results[name] = {
             decoder: [run(decoder, limit, folder, peers) for limit in limits]

@@ -22,6 +22,9 @@ cdef class Lattice:
         for start, end, word, features in arcs:
             if not 0 <= start < end < 1 << 30:
                 raise ValueError(f"an arc must lead forwards, but {word!r} leads from {start} to {end}")
+            spelling = word.encode()
+            if spelling.split() != [spelling]:
+                raise ValueError(f"a word cannot be empty or hold white space: {word!r}")
             self.arcs.push_back(Arc(start + 1, end + 1, self.words.add(word)))
             self.arc_features.append(features)
             final = max(final, end)

@@ -130,3 +130,9 @@ def test_consensus_prefers_the_text_that_others_agree_with():
     assert consensus(texts, [0, -0.1, -0.1, -0.1]) == 1
     assert consensus(texts, [0, -9, -9, -9]) == 0
     assert consensus([""], [0]) == 0
+
+
+@pytest.mark.parametrize("word", ["", "two words", " <s>", "line\n"])
+def test_a_word_cannot_hold_white_space(decoder, word):
+    with pytest.raises(ValueError, match="white space"):
+        decoder.translate([word])
