@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 
 from hiero.grammar.source import RuleSource
 
@@ -11,4 +11,4 @@ class GlueRules(RuleSource):
     ) -> None: ...
 
 class PassThroughRules(RuleSource):
-    def __init__(self, label: str, feature: str, value: float) -> None: ...
+    def __init__(self, values: Mapping[str, float], feature: str, suffix: str = "") -> None: ...

@@ -95,17 +95,21 @@ cdef class GlueMatcher(Matcher):
 
 @cython.final
 cdef class PassThroughRules(RuleSource):
-    """Translates each input word as itself."""
+    """Translates each input word as itself and the `suffix`. `values` has the feature's value for each label."""
 
-    cdef float value
+    cdef vector[float] values
+    cdef str suffix
 
-    def __init__(self, str label, str feature, float value):
-        self.labels, self.feature_names, self.value = Vocabulary([label]), [feature], value
+    def __init__(self, values, str feature, str suffix not None=""):
+        self.labels, self.values = Vocabulary(values), list(values.values())
+        self.feature_names, self.suffix = [feature], suffix
 
     cpdef Matcher match(self, Lattice lattice):
         cdef PassThroughMatcher matcher = PassThroughMatcher()
-        matcher.lattice, matcher.word_arcs, matcher.value = lattice, len(lattice), self.value
+        matcher.lattice, matcher.word_arcs, matcher.source = lattice, len(lattice), self
         matcher.target_words = lattice.words
+        if self.suffix:  # the markers, which start with a space, get none
+            matcher.target_words = Vocabulary([word + self.suffix * (word[:1] != " ") for word in lattice.words])
         return matcher
 
 
@@ -114,14 +118,16 @@ cdef class PassThroughRules(RuleSource):
 cdef class PassThroughMatcher(Matcher):
     cdef Lattice lattice
     cdef int32_t word_arcs
-    cdef float value
+    cdef PassThroughRules source
 
     cdef Node follow_word(self, Node node, int32_t arc) except FAILED nogil:
         return arc + 1 if node == ROOT and arc < self.word_arcs else NO_NODE
 
     cdef int rules(self, Node node, vector[Rule]* found) except -1 nogil:
-        if node != ROOT:
-            found.push_back(
-                Rule(0, 1, 1, 1, &self.lattice.arcs[node - 1].word, &ONLY_FEATURE, &self.value, &ONLY_LINK[0])
-            )
+        if node == ROOT:
+            return 0
+        cdef const int32_t* word = &self.lattice.arcs[node - 1].word
+        cdef size_t label
+        for label in range(self.source.values.size()):
+            found.push_back(Rule(label, 1, 1, 1, word, &ONLY_FEATURE, &self.source.values[label], &ONLY_LINK[0]))
         return 0

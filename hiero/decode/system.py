@@ -75,7 +75,7 @@ def standard_system(
     """Grammars with glue and pass-through rules. Glue joins pieces of any label; a `goal` label turns it off."""
     tables = [entry if isinstance(entry, RuleTable) else RuleTable(entry, max_span, rule_limit) for entry in grammars]
     if pass_through != "none":
-        tables.append(RuleTable(PassThroughRules("X", "PassThrough", 1), fallback=pass_through == "unknown"))
+        tables.append(RuleTable(PassThroughRules({"X": 1}, "PassThrough"), fallback=pass_through == "unknown"))
     labels = list(dict.fromkeys(label for table in tables for label in table.source.labels))
     if goal is not None and goal not in labels:
         raise HieroError(f"No rule has the goal label [{goal}]. Choose one of: {', '.join(labels[:20])}.")
