@@ -12,7 +12,20 @@ import typer
 
 from hiero.core.errors import HieroError
 
-COMMANDS = ("demo", "train", "translate", "score", "tokenize", "align", "links", "extract", "grammar", "lm", "decode")
+COMMANDS = (
+    "demo",
+    "train",
+    "translate",
+    "score",
+    "tokenize",
+    "align",
+    "links",
+    "extract",
+    "grammar",
+    "lm",
+    "decode",
+    "convert",
+)
 
 
 def _application(names: tuple[str, ...]) -> typer.Typer:

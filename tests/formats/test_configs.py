@@ -1,0 +1,224 @@
+"""The expected values are worked out from each decoder's definitions; benchmarks/compatibility.py runs the decoders."""
+
+import math
+import random
+import re
+
+import pytest
+
+from hiero.core.errors import HieroError, InputError
+from hiero.formats.config import read_config
+from hiero.formats.engine import Engine
+from hiero.formats.job import Job, Request
+from hiero.formats.nbest import read_nbest
+from hiero.formats.recipe import plain_recipe
+from hiero.formats.weights import read_weights
+
+LN_10 = math.log(10)
+
+CDEC = {
+    "grammar": "[X] ||| A ||| a ||| 1\n[X] ||| B ||| b ||| 2\n[X] ||| [X,1] 的 [X,2] ||| [2] of [1] ||| Swap=1\n",
+    "weights": "PhraseModel_0 -1\nLanguageModel 1\nWordPenalty -1\nGlue -0.5\nPassThrough -10\nLanguageModel_OOV -2\n",
+    "config": "formalism=scfg\ngrammar=grammar\nweights = weights\nadd_pass_through_rules=true\n"
+    "feature_function=WordPenalty\nfeature_function=KLanguageModel lm.arpa\nscfg_max_span_limit=3 # words\n",
+}
+MOSES = {
+    "table": "A [X] ||| a [X] ||| 0.5 1 ||| 0-0\nA [X] ||| b [X] ||| 0.01 1 ||| 0-0\n"
+    "B [X] ||| b [X] ||| 0.25 1 ||| 0-0\n"
+    "[X][X] 的 [X][X] [X] ||| [X][X] of [X][X] [X] ||| 1 0.5 ||| 0-2 2-0 ||| ||| swap 1\n",
+    "glue": "<s> [X] ||| <s> [S] ||| 1 ||| 0-0\n[X][S] </s> [X] ||| [X][S] </s> [S] ||| 1 ||| 0-0 1-1\n"
+    "[X][S] [X][X] [X] ||| [X][S] [X][X] [S] ||| 2.718281828 ||| 0-0 1-1\n",
+    "config": "[search-algorithm]\n3\n[mapping]\n0 T 0\n1 T 1\n[max-chart-span]\n20\n1000\n[feature]\n"
+    "UnknownWordPenalty\nWordPenalty\nPhrasePenalty\nPhraseDictionaryMemory name=TM num-features=2 path=table\n"
+    "PhraseDictionaryMemory name=Glue num-features=1 path=glue input-factor=0\nKENLM name=LM0 path=lm.arpa order=2\n"
+    "[weight]\nUnknownWordPenalty0= 1\nWordPenalty0= -1\nPhrasePenalty0= 0.1\n"
+    "TM= 1 2\nTM_swap= 3\nGlue= -1\nLM0= 0.5\n",
+}
+JOSHUA = {
+    "grammar": CDEC["grammar"],
+    "config": "tm = thrax -owner pt -maxspan 12 -path grammar\nlm = kenlm 2 false false 100 lm.arpa\nmark_oovs=true\n"
+    "feature-function = OOVPenalty\nfeature_function = WordPenalty\nfeature-function = PhrasePenalty\n"
+    "lm_0 1\ntm_pt_0 1\ntm_glue_0 -1\nOOVPenalty 1\nWordPenalty -1\nPhrasePenalty 2\nSwap 0\n",
+}
+
+
+def edited(files, old="", new=""):
+    assert old in files["config"]
+    return files | {"config": files["config"].replace(old, new, 1)}
+
+
+def test_cdec(write, entries):
+    entry = entries(write(**CDEC), "A 的 B C")["b of a C"]
+    assert entry.features == pytest.approx(
+        {"PhraseModel_0": 3, "Swap": 1, "Glue": 1, "PassThrough": 1, "LanguageModel": -7}
+        | {"LanguageModel_OOV": 1, "WordPenalty": -4 / LN_10}
+    )
+    assert entry.score == pytest.approx(-3 - 0.5 - 10 - 7 - 2 + 4 / LN_10)
+    assert "A" in entries(write(**CDEC), "A")
+    assert "b of a" not in entries(write(**edited(CDEC, "limit=3", "limit=2")), "A 的 B")
+
+
+def test_cdec_penalties_count_glue_too(write, entries):
+    added = "feature_function=ArityPenalty\nfeature_function=SourceWordPenalty\n"
+    features = entries(write(**edited(CDEC, "", added)), "A 的 B A")["b of a a"].features
+    assert [features[f"Arity_{gaps}"] for gaps in range(3)] == [3, 1, 2]
+    assert features["SourceWordPenalty"] == pytest.approx(-4 / LN_10)
+
+
+def test_cdec_extra_glue_applies_only_at_the_start(write, entries):
+    write(more="[X] ||| [X,1] [X,2] ||| [2] [1] ||| Back=1\n")
+    found = entries(write(**edited(CDEC, "add_pass_through_rules=true", "scfg_extra_glue_grammar=more")), "A A B")
+    assert found.keys() == {"a a b", "b a a"}
+
+
+def test_grammars_for_one_sentence(write, entries):
+    own = write(own="[X] ||| C ||| c ||| Own=1\n")
+    engine = Engine(read_config(write(**edited(CDEC, "", "k_best=1\n"))))
+    job = Job(engine, Request(), str(own.parent / "input"))
+    assert job.answer(0, '<seg grammar="own" id="5"> B C </seg> ||| b c').text.startswith("5 ||| b c ||| ")
+    assert job.answer(1, "B C").text.startswith("1 ||| b C ||| ")
+    assert "Own" in engine.weight_warnings()[0]
+    for line in '<seg grammar="own"> B', '<seg delta="1"> B </seg>', "B ||| b":
+        with pytest.raises(InputError, match="input:3: "):
+            job.answer(2, line)
+
+
+def test_moses(write, entries):
+    entry = entries(write(**MOSES), "A 的 B C")["b of a C"]
+    assert entry.features == pytest.approx(
+        {"TM_0": math.log(0.125), "TM_1": math.log(0.5), "TM_swap": 1, "PhrasePenalty0": 8, "Glue": 2}
+        | {"UnknownWordPenalty0": -100, "LM0": -7 * LN_10, "WordPenalty0": -6},
+        abs=1e-4,
+    )
+    assert entry.score == pytest.approx(math.log(0.125 / 4) + 3 + 0.8 - 2 - 100 - 3.5 * LN_10 + 6, abs=1e-4)
+    assert entries(write(**MOSES), "A").keys() == {"a", "b"}
+    assert entries(write(**edited(MOSES, "path=table", "path=table table-limit=1")), "A").keys() == {"a"}
+
+
+def test_moses_labels_for_unknown_words(write, entries):
+    write(labels="NN 0.5\nX 0.25\n")
+    entry = entries(write(**edited(MOSES, "", "[unknown-lhs]\nlabels\n")), "C")["C"]
+    assert entry.features["UnknownWordPenalty0"] == pytest.approx(math.log(0.25))
+
+
+def test_joshua(write, entries):
+    entry = entries(write(**JOSHUA), "A 的 B C")["b of a C_OOV"]
+    assert entry.features == pytest.approx(
+        {"tm_pt_0": -3, "Swap": 1, "PhrasePenalty": 3, "tm_glue_0": 2, "OOVPenalty": -100, "lm_0": -7}
+        | {"WordPenalty": -6 / LN_10}
+    )
+    recipe = read_config(write(**edited(JOSHUA, "", "output-format = %c: %s\n")))
+    assert Job(Engine(recipe), Request()).answer(0, "A").text == f"{-1 + 2 - 1 - 2 + 3 / LN_10:.3f}: a\n"
+
+
+@pytest.mark.parametrize("glue", [[], ["glue"]])
+@pytest.mark.parametrize(
+    "weights",
+    [
+        "TranslationModel0= 1 2\nTranslationModel1= -1\nLM0= 0.5\nWordPenalty0= -1\n",
+        "PhraseModel_0 1\nPhraseModel_1 2\nGlue -1\nLanguageModel 0.5\nWordPenalty -1\n",
+    ],
+)
+def test_conventions_of_moses_without_a_configuration(write, entries, glue, weights):
+    folder = write(**MOSES).parent
+    grammars = [str(folder / name) for name in ("table", *glue)]
+    recipe = plain_recipe(grammars, [str(folder / "lm.arpa")], read_weights(write(w=weights), "moses"), "moses")
+    score = entries(recipe, "A 的 B C")["b of a C"].score
+    assert score == pytest.approx(math.log(0.125 / 4) - 2 - 100 - 3.5 * LN_10 + 6, abs=1e-4)
+
+
+@pytest.mark.parametrize("word", ["&amp;", "&"])
+def test_entities_follow_the_language_model(write, entries, word):
+    table = write(table="&amp; x [X] ||| &amp; [X] ||| 1\n")
+    model = write(model=(table.parent / "lm.arpa").read_text().replace("\tof", f"\t{word}"))
+    recipe = plain_recipe([str(table)], [str(model)], {"LM0": 1}, "moses")
+    assert next(iter(entries(recipe, f"{word} x"))) == word
+
+
+@pytest.mark.parametrize(
+    ("files", "old", "new", "message"),
+    [
+        (CDEC, "", "feature_function=RuleShape\nweights2=w\n", r":1: .*RuleShape \(line 1\), weights2 \(line 2\)"),
+        (CDEC, "=scfg", "=pb", ":1: not supported: formalism=pb"),
+        (CDEC, "Model lm", "Model -x lm", ":6: not supported: KLanguageModel -x"),
+        (CDEC, "rules=true", "rules=false", ":4: cdec turns"),
+        (CDEC, "limit=3", "limit=three", ":7: 'three'"),
+        (CDEC, "grammar=", "grammar ", ":2: "),
+        (MOSES, "PhrasePenalty\n", "Distortion\n", ":12: not supported: the feature Distortion"),
+        (MOSES, "input-factor=0", "input-factor=0,1", ":14: not supported: .* input-factor=0,1"),
+        (MOSES, "", "[drop-unknown]\n", r":1: not supported: \[drop-unknown\]"),
+        (MOSES, "]\n3", "]\n1", ":2: not supported: search-algorithm 1"),
+        (MOSES, "1 T 1", "0 T 1", ":5: not supported: the mapping"),
+        (MOSES, "TM= 1 2", "TM= 1 2 3", ":13: TM does not have 2 weights"),
+        (MOSES, "TM= 1 2", "TM= 1", ":13: TM does not have 2 weights"),
+        (MOSES, "LM0= 0.5", "LM0= x", ":23: 'x' is not a number"),
+        (MOSES, "path=glue", "path=table", "table: its rules have 2 unnamed values, not 1"),
+        (JOSHUA, "", "rescore-forest = true\n", ":1: not supported: rescore-forest"),
+        (JOSHUA, "= PhrasePenalty", "= RuleShape", ":6: not supported: the feature RuleShape"),
+        (JOSHUA, "kenlm 2", "kenlm 1", "as order 1 is not supported"),
+    ],
+)
+def test_nothing_is_ignored(write, files, old, new, message):
+    with pytest.raises(InputError, match=message):
+        Engine(read_config(write(**edited(files, old, new))))
+
+
+def test_options_without_effect_are_named(write):
+    assert read_config(write(**edited(MOSES, "", "[stack]\n100\n"))).notes[0].endswith(": stack.")
+
+
+def test_a_path_with_two_meanings_is_refused(write, tmp_path, monkeypatch):
+    (tmp_path / "other").mkdir()
+    (tmp_path / "other" / "grammar").write_text("")
+    monkeypatch.chdir(tmp_path / "other")
+    with pytest.raises(InputError, match="both here and in"):
+        read_config(write(**CDEC))
+
+
+def mutated(text, chance):
+    parts = re.findall(r"\w+|\W", text)
+    odd = [
+        "",
+        "\n",
+        " ",
+        "=",
+        "[",
+        "]",
+        "(",
+        "'",
+        "\\",
+        "-1",
+        "0",
+        "9" * 30,
+        "1e14",
+        "nan",
+        "\0",
+        "é" * 300,
+        "#",
+        ",",
+        "²",
+    ]
+    for _ in range(chance.randint(1, 3)):
+        place = chance.randrange(len(parts))
+        parts[place : place + chance.randint(0, 2)] = [chance.choice(odd if chance.random() < 0.6 else parts)]
+    return "".join(parts)
+
+
+def test_damaged_files_give_messages(write):
+    """Any other exception, or a crash, fails the test."""
+    lattice = "<seg id='1'>((('A',0.5,1),('*EPS*',{'F':1},1),('B',1,2)),(('B',1,1),),)</seg>"
+    chance, refused = random.Random(0), 0
+    for _ in range(600):
+        files = {"line": lattice, "nbest": "0 ||| a ||| F= 1 2 G=3 ||| -1\n", **chance.choice([CDEC, MOSES, JOSHUA])}
+        name = chance.choice([name for name in ("config", "config", "weights", "line", "nbest") if name in files])
+        files[name] = mutated(files[name], chance)
+        try:
+            recipe = read_config(path := write(**files))
+            list(read_nbest(path.parent / "nbest"))
+            recipe.lattices = recipe.segments = True
+            engine = Engine(recipe)
+            Job(engine, Request(links=True, tree=True)).answer(0, files["line"])
+            engine.weight_warnings()
+        except HieroError:
+            refused += 1
+    assert 100 < refused < 550
