@@ -1,6 +1,7 @@
 """hiero extract"""
 
 import sys
+from collections.abc import Container
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -27,6 +28,10 @@ class Smoothing(StrEnum):
 
 def _limit(text: str, default: object, *names: str) -> Any:
     return typer.Option(*names, help=text, show_default=str(default))
+
+
+def _looks_escaped(*vocabularies: Container[str]) -> bool:
+    return any(entity in words for words in vocabularies for entity in ("&amp;", "&quot;", "&apos;s", "&lt;", "&#91;"))
 
 
 def command(
@@ -90,6 +95,8 @@ def command(
     unnamed = [] if text_dialect == "cdec" else [name for name in names if name not in counts]
 
     corpus = ParallelCorpus.read(source, target, encoding)
+    if text_dialect == "moses" and not keep_entities and _looks_escaped(corpus.source_words, corpus.target_words):
+        print("note: &amp; and the like are escaped again; for text from Moses add --keep-entities", file=sys.stderr)
     extraction = Extraction(
         corpus,
         read_links(links, corpus, encoding),

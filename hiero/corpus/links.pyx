@@ -19,6 +19,8 @@ from hiero.text.files import read_text_blocks
 def read_links(path, corpus, encoding="utf-8"):
     """The links of each pair of `corpus`, sorted and without repeats."""
     links = read_unchecked_links(path, encoding)
+    if len(links) > len(corpus) and links.offsets[len(corpus)] == len(links.values):  # blank lines at the end
+        links = Ragged(links.values, links.offsets[:len(corpus) + 1])
     check_links(path, links, corpus)
     return links
 
@@ -40,7 +42,8 @@ def check_links(path, links, corpus):
     """Refuse links, read from `path`, that do not fit the corpus."""
     if len(links) != len(corpus):
         problem = f"this line has no partner: there are {len(links):,} lines of links for {len(corpus):,} pairs"
-        raise InputError(path, min(len(links), len(corpus)) + 1, problem, "Give each pair one line, even if empty")
+        remedy = "Give each pair one line, even if it is empty, ended by LF or CRLF"
+        raise InputError(path, min(len(links), len(corpus)) + 1, problem, remedy)
     if (stray := find_stray_link(links, corpus)) is not None:
         remedy = "Links count from 0, source first; check that they were made for this tokenised text"
         raise InputError(path, stray[0] + 1, stray[1], remedy)

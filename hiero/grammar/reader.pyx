@@ -105,6 +105,8 @@ cdef class GrammarReader:
                 text += 1
             if text > start:
                 self.tokens.push_back(Token(start, text))
+            elif text[0] == c"\r" and text[1] != c"\n":  # else the rules after it could pass for ignored fields
+                self.fail(b"the line holds a lone carriage return", Token(text, text), b"End lines with LF or CRLF")
             else:
                 text += 1
         return text + 1

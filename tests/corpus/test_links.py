@@ -19,7 +19,7 @@ def read(tmp_path):
 
 
 def test_links_are_sorted_and_an_empty_line_is_a_pair_without_links(read):
-    links = read("\ufeff1-0  0-1\t1-0\r\n\r\n2-1")
+    links = read("\ufeff1-0  0-1\t1-0\r\n\r\n2-1\n \n\n")
     assert [row.tolist() for row in links] == [[[0, 1], [1, 0]], [], [[2, 1]]]
     assert format_links(links) == b"0-1 1-0\n\n2-1\n"
 

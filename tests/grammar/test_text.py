@@ -124,6 +124,7 @@ def test_rules_of_one_source_side_keep_their_order_wherever_they_stand(path):
         ("cdec", "[X] ||| a ||| b ||| A=1 ||| 0-1", "out of range"),
         ("cdec", "[X] ||| a ||| b ||| A=1 ||| 0", "not a link"),
         ("cdec", "[X] ||| a ||| " + "b " * 256, "more than 255"),
+        ("moses", "a ||| b ||| 1 ||| ||| ||| |||\rc ||| d ||| 1", "carriage return"),
         ("joshua", "[X] ||| a ||| b ||| one", "finite number"),
         ("moses", "[X] ||| a ||| b ||| 1", "does not end in a label"),
         ("moses", "a [X] ||| b [X] ||| -1", "not a probability"),
