@@ -1,7 +1,6 @@
 """hiero extract"""
 
 import sys
-from collections.abc import Container
 from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
@@ -14,6 +13,8 @@ from hiero.cli.options import Encoding, Output, Threads
 from hiero.cli.progress import progress_bar
 from hiero.core.errors import HieroError
 from hiero.core.sizes import parse_size
+
+_ENTITIES = ("&amp;", "&quot;", "&apos;s", "&lt;", "&#91;")
 
 
 class Preset(StrEnum):
@@ -28,10 +29,6 @@ class Smoothing(StrEnum):
 
 def _limit(text: str, default: object, *names: str) -> Any:
     return typer.Option(*names, help=text, show_default=str(default))
-
-
-def _looks_escaped(*vocabularies: Container[str]) -> bool:
-    return any(entity in words for words in vocabularies for entity in ("&amp;", "&quot;", "&apos;s", "&lt;", "&#91;"))
 
 
 def command(
@@ -95,7 +92,7 @@ def command(
     unnamed = [] if text_dialect == "cdec" else [name for name in names if name not in counts]
 
     corpus = ParallelCorpus.read(source, target, encoding)
-    if text_dialect == "moses" and not keep_entities and _looks_escaped(corpus.source_words, corpus.target_words):
+    if text_dialect == "moses" and not keep_entities and any(map(corpus.target_words.__contains__, _ENTITIES)):
         print("note: &amp; and the like are escaped again; for text from Moses add --keep-entities", file=sys.stderr)
     extraction = Extraction(
         corpus,
