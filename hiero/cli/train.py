@@ -1,5 +1,6 @@
 """`hiero train`"""
 
+import signal
 import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -57,6 +58,7 @@ def command(
     from hiero.model.training import train
     from hiero.text.options import TextOptions
 
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that the partial folder is removed
     report = train(
         source,
         target,
