@@ -1,7 +1,7 @@
 """Checks that other decoders' models give their scores in Hiero, and that Hiero's exports do so in theirs.
 
 Each check takes translations with the scores that another decoder gave them, and looks for them in Hiero's n-best
-lists. One that is missing or lower there is forced, which is an exact search. A higher score here means that the
+lists. One that is missing or lower there is forced, which is an exact search. A higher score is expected where the
 other decoder's search missed the best derivation. A lower score, or none, is a failure, and the exit status is 1.
 """
 
@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 from measure import HIERO, argument_parser, measure, print_table
@@ -21,7 +22,7 @@ from hiero.formats.weights import read_weights
 TOLERANCE = 0.005  # the peers print six digits, or three decimals
 NBEST = 10
 POP_LIMIT = 1000
-SHORT = 5  # words; on such lines the peers' search is all but exact, so the scores must be the same
+SHORT = 5  # words; on such lines, search at that pop limit is all but exact
 
 CDEC_TESTS = ("australia", "controlled_synparse", "lattice", "multigram")
 # Under src/test/resources: a model's folder, its input (a file or a line), and its expected output.
@@ -174,6 +175,16 @@ def joshua_checks(source: Path, count: int, work: Path) -> Iterator[Check]:
         yield Check(f"Joshua's {name}", options, cwd, lines, expected)
 
 
+def kenlm_rows(folder: Path, work: Path) -> Iterator[list[object]]:
+    """Search time is that of the first 100 lines, less that of a run without input."""
+    given = written(work / "check.input", lines_of(folder / "input")[:100])
+    for model in "lm.packed", "lm.bin":
+        command = [*HIERO, "decode", "-g", "grammar.packed", "--lm", model, "-w", "weights", "-k", 1, "--threads", 1]
+        seconds = measure(command, given, work / "check.output", folder).cpu_seconds
+        mean = fmean(entry.score for entry in read_nbest(work / "check.output"))
+        yield [model, f"{seconds - measure(command, cwd=folder).cpu_seconds:.2f}", f"{mean:.3f}"]
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--problems", nargs="*", choices=("zh-en", "ja-en"), default=["zh-en", "ja-en"])
@@ -181,8 +192,12 @@ def main() -> None:
     parser.add_argument("--cdec-source", type=Path, help="a checkout of redpony/cdec")
     parser.add_argument("--joshua-source", type=Path, help="a checkout of apache/joshua")
     parser.add_argument("--lines", type=int, default=15, help="of each input")
+    parser.add_argument("--kenlm", action="store_true", help="only time a KenLM binary file beside a packed model")
     options = parser.parse_args()
     work, peers = options.work.resolve(), options.peers and options.peers.resolve()
+    if options.kenlm:
+        folder = lay_out("zh-en", options.data.resolve(), work, peers)
+        return print_table(["language model", "CPU s", "mean score"], kenlm_rows(folder, work))
 
     def checks() -> Iterator[Check]:
         for names, make in (options.problems, problem_checks), (options.export, export_checks):

@@ -12,6 +12,9 @@ from hiero.core.errors import HieroError
 
 From = Annotated[Dialect, typer.Option("--dialect", "--from", case_sensitive=False, help="The dialect to read.")]
 To = Annotated[Dialect, typer.Option(case_sensitive=False, help="The dialect to write.")]
+Unnamed = Annotated[
+    str, typer.Option(metavar="NAME,...", help="The features that the converted grammar gives by position.")
+]
 
 command = typer.Typer(help="Carry systems, weights and n-best lists between cdec, Moses and Joshua.")
 
@@ -42,25 +45,39 @@ def system(
 
 @command.command()
 def weights(
-    to: To, path: Input = "-", dialect: From = Dialect.cdec, output: Output = None, encoding: Encoding = "utf-8"
+    to: To,
+    path: Input = "-",
+    dialect: From = Dialect.cdec,
+    unnamed: Unnamed = "",
+    output: Output = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Rename and rescale weights, so that translations rank as before."""
     from hiero.formats.conventions import Conversion
     from hiero.formats.weights import format_weights, read_weights
     from hiero.text.files import open_output
 
-    converted = Conversion(dialect, to).weights(read_weights(path, dialect, encoding))
+    converted = Conversion(dialect, to, unnamed.replace(",", " ").split()).weights(
+        read_weights(path, dialect, encoding)
+    )
     with open_output(output) as file:
         file.write(format_weights(converted, to).encode())
 
 
 @command.command()
 def nbest(
-    to: To, path: Input = "-", dialect: From = Dialect.cdec, output: Output = None, encoding: Encoding = "utf-8"
+    to: To,
+    path: Input = "-",
+    dialect: From = Dialect.cdec,
+    unnamed: Unnamed = "",
+    output: Output = None,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Rename and rescale the features of an n-best list. Its total scores stay as they are."""
+    from hiero.formats.conventions import Conversion
     from hiero.formats.nbest import convert_nbest, read_nbest
     from hiero.text.files import open_output
 
+    conversion = Conversion(dialect, to, unnamed.replace(",", " ").split())
     with open_output(output) as file:
-        file.writelines(line.encode() for line in convert_nbest(read_nbest(path, encoding), dialect, to))
+        file.writelines(line.encode() for line in convert_nbest(read_nbest(path, encoding), conversion))

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hiero.core.errors import InputError
-from hiero.formats.vectors import SyntaxProblem, excerpt, read_number
-from hiero.text.files import StrPath, read_lines
+from hiero.formats.vectors import SyntaxProblem, excerpt, numbered_lines, read_number
+from hiero.text.files import StrPath
 
 MAX_LINES = 10_000_000
 _SHOWN = 20
@@ -35,7 +35,7 @@ class ConfigFile:
     def __init__(self, path: StrPath, encoding: str) -> None:
         self.path, self.encoding = path, encoding
         self.lines: list[Line] = []
-        for number, text in enumerate(read_lines(path, encoding), 1):
+        for number, text in numbered_lines(path, encoding):
             if number > MAX_LINES:
                 raise InputError(path, number, f"there are over {MAX_LINES:,} lines", "Give a configuration file")
             if text := text.partition("#")[0].strip():
@@ -90,7 +90,7 @@ class ConfigFile:
 
     def file(self, line: Line, name: str) -> str:
         try:
-            return locate(name, Path(self.path).parent)
+            return locate(name.strip('"'), Path(self.path).parent)
         except SyntaxProblem as problem:
             raise self.error(line, *problem.args) from None
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from hiero.core.errors import HieroError
@@ -90,12 +90,18 @@ def convention_of(dialect: str) -> Convention:
 
 
 class Conversion:
-    """Carries weights and feature values from one dialect to another, so that translations rank as before."""
+    """Carries weights and feature values from one dialect to another, so that translations rank as before.
 
-    def __init__(self, source: str, target: str) -> None:
+    `unnamed` lists the features that the converted grammar gives by position.
+    """
+
+    def __init__(self, source: str, target: str, unnamed: Sequence[str] = ()) -> None:
         self.source, self.target = convention_of(source), convention_of(target)
         pairs = zip(self.source.roles(), self.target.roles(), strict=True)
         self._roles = {old.name: (old, new) for old, new in pairs}
+        for place, name in enumerate(unnamed):
+            alone = self.target is MOSES and len(unnamed) == 1
+            self._roles[name] = Role(name), Role(self.target.owner + ("" if alone else f"_{place}"))
         self._models = {self.target.model(place).name for place in range(MAX_MODELS)}
 
     def _pair(self, name: str) -> tuple[Role, Role]:

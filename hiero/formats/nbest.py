@@ -81,9 +81,9 @@ def read_nbest(path: StrPath, encoding: str = "utf-8") -> Iterator[Entry]:
             raise InputError(path, number, *problem.args) from None
 
 
-def convert_nbest(entries: Iterable[Entry], source: str, target: str) -> Iterator[str]:
+def convert_nbest(entries: Iterable[Entry], conversion: Conversion) -> Iterator[str]:
     """The lines in another dialect. Moses's groups must be whole, so for it all entries are read first."""
-    conversion = Conversion(source, target)
+    target = conversion.target.dialect
     converted: Iterable[Entry] = (
         entry._replace(features=conversion.values(entry.features)) if entry.score > -math.inf else entry
         for entry in entries

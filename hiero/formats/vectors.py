@@ -4,7 +4,10 @@ Moses gives one name to a group of numbers. Here the group `TM0= 1 2` is the two
 """
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from hiero.core.errors import InputError
+from hiero.text.files import StrPath, read_lines
 
 NUMBER = r"[-+−]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 MAX_MAGNITUDE = 1e15  # scores are 32-bit floats, and products of two such numbers must still add up
@@ -15,6 +18,14 @@ _MEMBER = re.compile(r"(.+)_([0-9]{1,4})")
 
 class SyntaxProblem(Exception):
     """A problem and its remedy, from code that does not know which file and line it is reading."""
+
+
+def numbered_lines(path: StrPath, encoding: str) -> Iterator[tuple[int, str]]:
+    """The lines of a file of settings, in which a lone CR could only be meant as a line end."""
+    for number, line in enumerate(read_lines(path, encoding), 1):
+        if "\r" in line.strip():
+            raise InputError(path, number, "a line ends in a lone CR", "Save the file with LF or CRLF line ends")
+        yield number, line
 
 
 def excerpt(text: str) -> str:

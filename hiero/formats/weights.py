@@ -5,13 +5,14 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from hiero.core.errors import HieroError, InputError
-from hiero.formats.vectors import SyntaxProblem, excerpt, group_names, group_sizes, grouped, read_number
-from hiero.text.files import StrPath, read_lines
+from hiero.formats.vectors import SyntaxProblem, excerpt, group_names, group_sizes, grouped, numbered_lines, read_number
+from hiero.text.files import StrPath
 
 _EMPTY = re.compile(r'[\s,;"|]*|\s*(#|//).*|\s*\[weight\]\s*|sep=.')
 _HEADER = re.compile(r"\W*(feature|name|feature.name)s?\W+(weight|value)s?\W*", re.IGNORECASE)
 _COMMENT = re.compile(r"\s#.*")
-_CELLS = re.compile(r'"?([^\s",;:|]+) *+"?\s*+[,;:|\t]\s*+"?([^\s";:|]+?) *"?[,;\s]*')  # as a spreadsheet saves them
+# A row as a spreadsheet saves it. A decimal comma is let through, to be named as the problem.
+_CELLS = re.compile(r'"?([^\s",;:|]++) *+"? *+[,;:|\t]\s*+"?([^\s",;:|]++(?:,[0-9]++)?) *+"?[,;\s]*+')
 _NAMES_SHOWN = 10
 
 
@@ -43,7 +44,7 @@ def parse_weights(lines: Iterable[tuple[int, str]], path: StrPath, dialect: str 
             values = [read_number(field) for field in fields]
         except SyntaxProblem as problem:
             raise InputError(path, number, *problem.args) from None
-        if dialect == "moses" and groups and groups[-1][1] == name:
+        if dialect == "moses" and "=" in text and groups and groups[-1][1] == name:
             groups[-1][2].extend(values)
         else:
             groups.append((number, name, values))
@@ -56,7 +57,7 @@ def parse_weights(lines: Iterable[tuple[int, str]], path: StrPath, dialect: str 
 
 
 def read_weights(path: StrPath, dialect: str = "cdec", encoding: str = "utf-8") -> dict[str, float]:
-    weights = parse_weights(enumerate(read_lines(path, encoding), 1), path, dialect)
+    weights = parse_weights(numbered_lines(path, encoding), path, dialect)
     if not weights:
         raise InputError(path, None, "there are no weights in it", "Write a name and a number on each line")
     return weights

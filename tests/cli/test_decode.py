@@ -95,3 +95,12 @@ def test_an_exported_system_runs_from_its_configuration(run_hiero, tmp_path):
     result = run_hiero("decode", "-f", tmp_path / "out/moses.ini", "--nbest", 1, stdin="一种 光 源\n").stdout
     assert result.startswith("0 ||| a light source ||| TranslationModel0= -1.4 TranslationModel1= 3 1 ")
     assert parse_entry(result).score == pytest.approx(-2.2, abs=1e-5)
+
+
+def test_converting_weights_and_lists(run_hiero):
+    options = ["--to", "moses", "--unnamed", "B,A"]
+    assert run_hiero("convert", "weights", *options, stdin="A 1\nB 2\n").stdout == "TranslationModel0= 2 1\n"
+    line = run_hiero(
+        "convert", "nbest", "--from", "moses", "--to", "cdec", stdin="0 ||| a  ||| TranslationModel1= 3 ||| -1\n"
+    )
+    assert line.stdout == "0 ||| a ||| Glue=2 ||| -1\n"

@@ -1,3 +1,7 @@
+import os
+import subprocess
+from pathlib import Path
+
 import pytest
 
 from hiero.formats.config import read_config
@@ -37,3 +41,22 @@ def entries():
         return {entry.text: entry for entry in map(parse_entry, text.splitlines())}
 
     return decode
+
+
+@pytest.fixture(scope="session")
+def named_folder():
+    """The folder that an environment variable names. Without it, the test is skipped."""
+    return lambda variable: Path(os.environ.get(variable) or pytest.skip(f"{variable} is not set"))
+
+
+@pytest.fixture(scope="session")
+def peer_scores(named_folder):
+    """The scores that cdec or Moses gives to the translations of a line."""
+
+    def run(peer, config, line):
+        options = {"cdec": "--quiet -r -k 100 -c", "moses": "-v 0 -b 0 -n-best-list - 100 distinct -f"}
+        command = [named_folder("HIERO_PEERS") / peer, *options[peer].split(), config.name]
+        output = subprocess.check_output(command, input=f"{line}\n", encoding="utf-8", cwd=config.parent)
+        return {entry.text: entry.score for entry in map(parse_entry, output.splitlines())}
+
+    return run

@@ -29,10 +29,12 @@ MOSES = {
     "glue": "<s> [X] ||| <s> [S] ||| 1 ||| 0-0\n[X][S] </s> [X] ||| [X][S] </s> [S] ||| 1 ||| 0-0 1-1\n"
     "[X][S] [X][X] [X] ||| [X][S] [X][X] [S] ||| 2.718281828 ||| 0-0 1-1\n",
     "config": "[search-algorithm]\n3\n[mapping]\n0 T 0\n1 T 1\n[max-chart-span]\n20\n1000\n[feature]\n"
-    "UnknownWordPenalty\nWordPenalty\nPhrasePenalty\nPhraseDictionaryMemory name=TM num-features=2 path=table\n"
-    "PhraseDictionaryMemory name=Glue num-features=1 path=glue input-factor=0\nKENLM name=LM0 path=lm.arpa order=2\n"
+    "UnknownWordPenalty\nWordPenalty\nPhrasePenalty\n"
+    "PhraseDictionaryMemory name=TM num-features=2 path=table input-factor=0 output-factor=0\n"
+    "PhraseDictionaryMemory name=Glue num-features=1 path=glue input-factor=0 output-factor=0\n"
+    "KENLM name=LM0 path=lm.arpa order=2\n"
     "[weight]\nUnknownWordPenalty0= 1\nWordPenalty0= -1\nPhrasePenalty0= 0.1\n"
-    "TM= 1 2\nTM_swap= 3\nGlue= -1\nLM0= 0.5\n",
+    "TM= 1 2\nTM_swap= 3\nGlue= -1\nLM0= 0.5\n[input-factors]\n0\n[inputtype]\n3\n",
 }
 JOSHUA = {
     "grammar": CDEC["grammar"],
@@ -101,6 +103,23 @@ def test_moses_labels_for_unknown_words(write, entries):
     assert entry.features["UnknownWordPenalty0"] == pytest.approx(math.log(0.25))
 
 
+@pytest.mark.parametrize(
+    ("files", "added"),
+    [
+        (CDEC, "feature_function=ArityPenalty\nfeature_function=SourceWordPenalty\n"),
+        (CDEC, "scfg_extra_glue_grammar=more\n"),
+        (MOSES, "[unknown-lhs]\nlabels\n"),
+        (MOSES, "[always-create-direct-transopt]\ntrue\n"),
+    ],
+)
+def test_the_peers_agree(write, entries, peer_scores, files, added):
+    write(more="[X] ||| [X,1] [X,2] ||| [2] [1] ||| Arity_0=1\n", labels="NN 0.5\nX 0.25\n")
+    weights = CDEC["weights"] + "Arity_0 0.1\nArity_1 0.3\nArity_2 0.7\nSourceWordPenalty 2\n"
+    config = write(**edited(files, "", added) | {"weights": weights}).parent / "config"
+    ours = {text: entry.score for text, entry in entries(config, "A 的 B C", 100).items()}
+    assert ours == pytest.approx(peer_scores("cdec" if files is CDEC else "moses", config, "A 的 B C"), abs=1e-3)
+
+
 def test_joshua(write, entries):
     entry = entries(write(**JOSHUA), "A 的 B C")["b of a C_OOV"]
     assert entry.features == pytest.approx(
@@ -145,7 +164,7 @@ def test_entities_follow_the_language_model(write, entries, word):
         (CDEC, "limit=3", "limit=three", ":7: 'three'"),
         (CDEC, "grammar=", "grammar ", ":2: "),
         (MOSES, "PhrasePenalty\n", "Distortion\n", ":12: not supported: the feature Distortion"),
-        (MOSES, "input-factor=0", "input-factor=0,1", ":14: not supported: .* input-factor=0,1"),
+        (MOSES, "input-factor=0", "input-factor=0,1", ":13: not supported: .* input-factor=0,1"),
         (MOSES, "", "[drop-unknown]\n", r":1: not supported: \[drop-unknown\]"),
         (MOSES, "]\n3", "]\n1", ":2: not supported: search-algorithm 1"),
         (MOSES, "1 T 1", "0 T 1", ":5: not supported: the mapping"),

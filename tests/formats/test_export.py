@@ -1,4 +1,3 @@
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -41,25 +40,23 @@ def test_an_export_overwrites_nothing(write, tmp_path):
         export(recipe_of(write), "cdec", tmp_path)
 
 
-def named_folder(variable):
-    if variable not in os.environ:
-        pytest.skip(f"{variable} is not set")
-    return Path(os.environ[variable])
-
-
 @pytest.mark.parametrize("label", ["X", "S"])
 @pytest.mark.parametrize("source", ["cdec", "joshua"])
 @pytest.mark.parametrize("target", ["cdec", "moses"])
-def test_the_peers_agree_on_an_export(write, entries, tmp_path, label, source, target):
-    options = {"cdec": "-c cdec.ini --quiet -r -k 100", "moses": "-f moses.ini -v 0 -b 0 -n-best-list - 100 distinct"}
-    command = [named_folder("HIERO_PEERS") / target, *options[target].split()]
+def test_the_peers_agree_on_an_export(write, entries, peer_scores, tmp_path, label, source, target):
     export(recipe_of(write, source, label), target, tmp_path / "out")
-    result = subprocess.run(command, input="A 的 B C\n", capture_output=True, text=True, cwd=tmp_path / "out")
-    rows = [line.replace("&apos;", "'").split("|||") for line in result.stdout.splitlines()]
+    theirs = peer_scores(target, tmp_path / "out" / CONFIGS[target], "A 的 B C")
     original = entries(recipe_of(write, source, label), "A 的 B C", 100)
-    assert {row[1].strip(): float(row[3]) for row in rows} == pytest.approx(
+    assert {text.replace("&apos;", "'"): score for text, score in theirs.items()} == pytest.approx(
         {text: entry.score for text, entry in original.items()}, abs=1e-3
-    ), result.stderr
+    )
+
+
+def test_moses_takes_a_grammar_without_probabilities(write, peer_scores, tmp_path):
+    recipe = plain_recipe([str(write(grammar="[X] ||| A ||| a ||| Big=200\n"))], [], {"Big": 0.5})
+    recipe.override(max_span=0)
+    export(recipe, "moses", tmp_path / "out")
+    assert peer_scores("moses", tmp_path / "out" / "moses.ini", "A A") == {"a a": 200}
 
 
 def run_benchmark(work, *options):
@@ -71,5 +68,5 @@ def run_benchmark(work, *options):
 
 
 @pytest.mark.parametrize("peer", ["cdec", "joshua"])
-def test_the_peers_own_test_models(tmp_path, peer):
+def test_the_peers_own_test_models(tmp_path, named_folder, peer):
     assert "lattice" in run_benchmark(tmp_path, f"--{peer}-source", named_folder(f"HIERO_{peer.upper()}_SOURCE"))

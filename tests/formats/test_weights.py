@@ -19,6 +19,7 @@ DIALECTS = ("cdec", "moses", "joshua")
         "[weight]\nGlue= +0.5\nCost= -2.\n",
         "Tuned weights\n\nFeature,Weight\nGlue,0.5\n,\nCost,-2\n",
         'sep=;\n"Glue";"0.5";\n"Cost";"-2";\n',
+        '"Glue"\t"0.5"\n"Cost"\t"-2"\n',
         "Glue: 0.5\nCost: -2\n",
         "Glue 0.5\nCost -2\nGlue 0.5\n",
     ],
@@ -39,7 +40,7 @@ def test_groups_of_moses(write):
 
 
 @pytest.mark.parametrize(
-    "line", ["B", "B one", "B 0,5", "B;0,5", "B nan", "B inf", "B 1e99", "B 1 2", "A 2", "B 1_0", "3"]
+    "line", ["B", "B one", "B 0,5", "B;0,5", "B nan", "B inf", "B 1e99", "B 1 2", "A 2", "B 1_0", "B 1\rC 2", "3"]
 )
 def test_a_bad_weight_is_named_with_its_line(write, line):
     with pytest.raises(InputError, match="weights:3: "):
@@ -58,6 +59,7 @@ WEIGHTS |= {"PhraseModel_0": 0.25, "PhraseModel_1": 0.75, "Sparse": 9}
 
 
 def test_converted_weights():
+    assert Conversion("cdec", "joshua", ["B", "A"]).weights({"A": 1, "B": 2}) == {"tm_pt_1": 1, "tm_pt_0": 2}
     assert Conversion("cdec", "moses").weights(WEIGHTS) == pytest.approx(
         {"LM0_0": 2 / math.log(10), "LM0_1": -1, "WordPenalty0": -3 / math.log(10), "TranslationModel1": 0.5}
         | {"UnknownWordPenalty0": 0.04, "TranslationModel0_0": 0.25, "TranslationModel0_1": 0.75, "Sparse": 9}
@@ -82,7 +84,7 @@ def test_converted_nbest_lists(write):
         "0 ||| a b ||| LanguageModel=-1 WordPenalty=-0.8685889638 PhraseModel_0=-1 ||| -2",
         "0 ||| c ||| PassThrough=1 Glue=1 PhraseModel_1=-2 ||| -3",
     ]
-    assert list(convert_nbest(read_nbest(write(nbest="\n".join(lines))), "cdec", "moses")) == [
+    assert list(convert_nbest(read_nbest(write(nbest="\n".join(lines))), Conversion("cdec", "moses"))) == [
         "0 ||| a b ||| LM0= -2.302585 WordPenalty0= -4 TranslationModel0= -1 0 TranslationModel1= 1 ||| -2\n",
         "0 ||| c ||| UnknownWordPenalty0= -100 TranslationModel1= 2 TranslationModel0= 0 -2 ||| -3\n",
     ]
