@@ -78,7 +78,10 @@ class Decoder:
             raise ValueError(f"pass the lattice's features as arc_features: {sorted(unknown)}")
         return lattice
 
-    def _search(self, source: Input, count: int, describe: int) -> NBest:
+    def nbest(self, source: Input, count: int, *, describe: int = 1) -> NBest:
+        """Up to `count` distinct translations. The first `describe` of them come with links and a derivation."""
+        if count < 1 or describe < 0:
+            raise ValueError("count must be at least 1, and describe at least 0")
         lattice = self._lattice(source)
         if self._cache is not None and self._cache.size > _RULE_CACHE_BYTES:
             self._cache = RuleCache()
@@ -97,10 +100,4 @@ class Decoder:
         return NBest(texts, features, np.array(scores), described)
 
     def translate(self, source: Input) -> Translation:
-        return self._search(source, 1, 1).best
-
-    def nbest(self, source: Input, count: int, *, describe_all: bool = False) -> NBest:
-        """Up to `count` distinct translations. Only the best has its links and derivation, unless `describe_all`."""
-        if count < 1:
-            raise ValueError("count must be at least 1")
-        return self._search(source, count, count if describe_all else 1)
+        return self.nbest(source, 1).best

@@ -110,7 +110,7 @@ class NBest(NamedTuple):
     texts: list[str]
     features: NDArray[np.float64]  # a row for each text, a column for each of the decoder's feature names
     scores: NDArray[np.float64]
-    translations: list[Translation]  # the first one, or all of them
+    translations: list[Translation]  # as many as were asked to be described
 
     @property
     def best(self) -> Translation:

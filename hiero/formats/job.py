@@ -111,8 +111,8 @@ class Job:
 
     def _search(self, decoder: Decoder, sentence: Sentence) -> list[_Candidate]:
         request, wanted = self.request, self.recipe.nbest or 1
-        describe_all = request.links or request.tree
-        found = decoder.nbest(sentence.lattice, max(wanted, request.mbr_size or 1), describe_all=describe_all)
+        count, describe_all = max(wanted, request.mbr_size or 1), request.links or request.tree
+        found = decoder.nbest(sentence.lattice, count, describe=count if describe_all else 0)
         ranks = list(range(len(found.texts)))
         if request.mbr_size:
             ranks.insert(0, ranks.pop(consensus(found.texts, found.scores, request.mbr_scale)))

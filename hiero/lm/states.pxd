@@ -11,7 +11,7 @@
 from libc.math cimport fabsf
 from libc.stdint cimport int32_t, uint32_t, uint64_t
 
-from hiero.core.hashing cimport pair_key, prefetch
+from hiero.core.hashing cimport pair_key
 from hiero.lm.table cimport (
     ID_BITS,
     ORDER_LIMIT,
@@ -152,10 +152,3 @@ cdef inline float join(const Table* table, JoinCache* cache, State a, State b, S
     out.left = seam.left if has_top_bit(context) else with_top_bit(a.left, True)
     out.right = seam.right if seam.right else b.right
     return seam.correction
-
-
-cdef inline void prefetch_join(const Table* table, JoinCache* cache, State a, State b) noexcept nogil:
-    """Start to fetch what `join` reads first."""
-    prefetch(cached_seam(cache, context_of(a), b.left))
-    prefetch(entry_of(table, a.right))
-    prefetch(entry_of(table, b.left))
