@@ -18,6 +18,7 @@ COMMANDS = (
     "translate",
     "score",
     "tokenize",
+    "unk",
     "align",
     "links",
     "extract",

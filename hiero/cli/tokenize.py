@@ -1,26 +1,47 @@
 """hiero tokenize"""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hiero.cli.options import Encoding, Input, Output
+from hiero.core.errors import HieroError
+
+Dictionary = Annotated[
+    Path | None, typer.Option(help="Chinese or Japanese terms to keep whole, one a line, as from hiero unk list.")
+]
 
 
 def command(
     language: Annotated[str, typer.Option("-l", "--language", help="Such as zh, lzh, ja, en, de or fr.")],
     path: Input = "-",
+    unk: Annotated[Path | None, typer.Option(help="A model from hiero unk train, for Chinese.")] = None,
+    dictionary: Dictionary = None,
+    keep_text: Annotated[bool, typer.Option("--keep-text", help="Only insert spaces.")] = False,
+    placeholders: Annotated[bool, typer.Option(help="Replace numbers, dates and code by placeholders.")] = True,
+    pos: Annotated[bool, typer.Option("--pos", help="Write each word as word/TAG.")] = False,
+    sentences: Annotated[bool, typer.Option("--sentences", help="Write each sentence on a line of its own.")] = False,
     output: Output = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Cut raw text into the words that the other stages take."""
-    from hiero.text.files import open_output, read_lines
-    from hiero.text.languages import abbreviations_of, language_code
-    from hiero.text.normalize import fold_width, lookup_form, tidy
-    from hiero.text.tokenizer import Tokenizer
+    from hiero.text.files import open_output, read_text_blocks
+    from hiero.text.languages import CHINESE, language_code
+    from hiero.text.standalone import LineTokenizer, read_terms
 
-    language = language_code(language)
-    tokenizer = Tokenizer(language, abbreviations_of(language))
+    refine = None
+    if unk:
+        from unk.model import UnknownWords
+
+        if language_code(language) not in CHINESE:
+            raise HieroError("An unknown-word model is for Chinese. Leave out --unk, or use -l zh.")
+        refine = UnknownWords.load(unk)
+    tokenizer = LineTokenizer(language, read_terms(dictionary, encoding) if dictionary else (), refine)
     with open_output(output) as file:
-        for line in read_lines(path, encoding):
-            file.write((" ".join(map(lookup_form, tokenizer.split(fold_width(tidy(line))))) + "\n").encode())
+        for block in read_text_blocks(path, encoding):
+            lines = block[:-1].split("\n")
+            if sentences:
+                lines = [sentence for line in lines for sentence in tokenizer.sentences(line)]
+            file.write("".join(tokenizer.format(line, keep_text, placeholders, pos) + "\n" for line in lines).encode())
+            file.flush()

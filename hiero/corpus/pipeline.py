@@ -29,6 +29,7 @@ from hiero.text.recaser import Recaser
 from hiero.text.spacing import Spacer
 from hiero.text.tokenizer import Tokenizer
 from hiero.text.writer import Decoded, Writer
+from unk.model import UnknownWords
 
 __all__ = ["Decoded", "Sentence", "TextPipeline"]
 
@@ -66,6 +67,7 @@ class TextPipeline:
         folder.mkdir(exist_ok=True)
         settings = {
             "sides": [[side.language, side.abbreviations] for side in (self.source, self.target)],
+            "svm": isinstance(self.source.refine, UnknownWords),
             "options": asdict(self.options),
             "spacing": self.spacer.exceptions,
         }
@@ -75,6 +77,8 @@ class TextPipeline:
             "anchored": Vocabulary(sorted(self.anchored_words)).to_array(),
         }
         write_arrays(folder / "text.bin", _FORMAT, arrays, settings)
+        if isinstance(self.source.refine, UnknownWords):
+            self.source.refine.save(folder / "unknown-words.bin")
         self.recaser.save(folder / "recaser.bin")
         (folder / "claim-frames.txt").write_text(self.frames.grammar, encoding="utf-8")
 
@@ -84,9 +88,14 @@ class TextPipeline:
         stored = ArrayFile(folder / "text.bin", _FORMAT)
         stored.verify()
         words, counts = Vocabulary.load(stored, "words"), stored.array("counts", np.int32)
+        finder = UnknownWords.load(folder / "unknown-words.bin") if stored.setting("svm", bool) else None
         try:
-            source, target = (Tokenizer(*side) for side in stored.setting("sides", list))
             options = TextOptions(**stored.setting("options", dict))
+            (source_language, source_abbreviations), target_side = stored.setting("sides", list)
+            source, target = (
+                Tokenizer(source_language, source_abbreviations, options.terms, finder),
+                Tokenizer(*target_side),
+            )
         except (ValueError, TypeError):
             raise DamagedFileError(stored.path, "its settings are unreadable") from None
         if len(counts) != len(words):

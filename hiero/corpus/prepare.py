@@ -3,8 +3,8 @@
 import string
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
 from itertools import count
 
 import numpy as np
@@ -14,6 +14,7 @@ from hiero.core.errors import HieroError
 from hiero.core.progress import Progress, silent
 from hiero.core.ragged import Ragged, offsets_of
 from hiero.corpus.cleaning import usable_pairs
+from hiero.corpus.linked_terms import linked_terms
 from hiero.corpus.parallel import ParallelCorpus
 from hiero.corpus.pipeline import TextPipeline
 from hiero.corpus.vocabulary import Vocabulary
@@ -26,8 +27,14 @@ from hiero.text.placeholders import Matcher, is_anchored
 from hiero.text.recaser import Recaser
 from hiero.text.spacing import Spacer
 from hiero.text.tokenizer import Tokenizer
+from unk.model import UnknownWords
+from unk.training import train
+
+Aligner = Callable[[ParallelCorpus], Ragged]
 
 _WIDTH_SAMPLE = 20_000  # lines
+_ALIGNED_SAMPLE = 15_000
+_FEWEST_FOR_SVM = 2000  # in less text, nearly every word is rare
 
 
 @dataclass(frozen=True)
@@ -92,6 +99,25 @@ def _spellings(tokens: list[str], language: str, lines: Sequence[str]) -> list[s
     return [widened.get(written, written) for written in map(spelling, tokens)]
 
 
+def _train_unknown_words(
+    source_lines: list[str],
+    target_lines: list[str],
+    languages: tuple[str, str],
+    options: TextOptions,
+    aligner: Aligner | None,
+) -> UnknownWords:
+    terms = frozenset(options.terms)
+    if aligner:
+        step = len(source_lines) // _ALIGNED_SAMPLE + 1
+        sample = prepare_corpus(
+            source_lines[::step], target_lines[::step], *languages, replace(options, unknown_words=False)
+        )
+        terms |= linked_terms(sample.corpus, aligner(sample.corpus))
+    split = Tokenizer(languages[0], terms=options.terms).split
+    raw = (fold_width(tidy(line)) for line in source_lines)
+    return train(raw, lambda line: [token.lstrip(" ") for token in split(line)], terms=terms, cautious=True)
+
+
 def prepare_corpus(
     source_lines: Iterable[str],
     target_lines: Iterable[str],
@@ -99,6 +125,7 @@ def prepare_corpus(
     target_language: str,
     options: TextOptions | None = None,
     *,
+    aligner: Aligner | None = None,
     threads: int | None = None,
     progress: Progress = silent,
 ) -> PreparedCorpus:
@@ -108,7 +135,11 @@ def prepare_corpus(
     if len(source_lines) != len(target_lines):
         counts = f"{len(source_lines):,} source lines and {len(target_lines):,} target lines"
         raise HieroError(f"There are {counts}. Make line n of each belong to the same sentence.")
-    source_tokenizer, target_tokenizer = (Tokenizer(language, abbreviations_of(language)) for language in languages)
+    finder = None
+    if options.unknown_words and languages[0] == "zh" and len(source_lines) >= _FEWEST_FOR_SVM:
+        finder = _train_unknown_words(source_lines, target_lines, languages, options, aligner)
+    source_tokenizer = Tokenizer(languages[0], abbreviations_of(languages[0]), options.terms, finder)
+    target_tokenizer = Tokenizer(languages[1], abbreviations_of(languages[1]))
     matcher = Matcher(source_tokenizer, target_tokenizer, options.entities)
 
     sources, targets, lines = _Side(), _Side(), array("q")

@@ -10,4 +10,5 @@ class TextOptions:
     clauses: bool = True  # cut long lines, for training and for decoding
     claim_frames: bool = True
     unknown_words: bool = True  # train the Chinese unknown-word SVM
+    terms: tuple[str, ...] = ()  # source words that the segmenter must keep whole
     alternatives: bool = True  # offer finer segmentations of an unknown word, and romanise what remains

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +14,6 @@ from hiero.text.entities.recogniser import Recogniser
 from hiero.text.entities.render import BOUND_LANGUAGES, LARGEST_SPELLED, small_value, spell
 from hiero.text.languages import UNSPACED
 from hiero.text.normalize import PLACEHOLDER
-from hiero.text.segmenters import default_segmenter
 from hiero.text.tokenizer import Tokenizer, has_cjk, mark_roles
 
 # Words that follow a placeholder and ask for a style: 3rd, 1960s. Unlike placeholders, rules may add or drop them.
@@ -83,9 +83,11 @@ def substitute(tokenizer: Tokenizer, text: str, entities: Sequence[Entity], name
     return Tokens(tokens + tokenizer.split_marked(marked[done:]), places)
 
 
-def generalise(tokenizer: Tokenizer, recogniser: Recogniser, text: str) -> list[str]:
-    """The tokens of a text that has no translation to agree with."""
+def generalise(tokenizer: Tokenizer, recogniser: Recogniser, text: str, hide: bool = True) -> list[str]:
+    """The tokens of a text that has no translation to agree with. Without `hide`, signs and labels are code."""
     entities = recogniser.find(text)
+    if not hide:
+        entities = [replace(entity, kind="code") if entity.kind in HIDDEN_KINDS else entity for entity in entities]
     return substitute(tokenizer, text, entities, map(placeholder_name, entities)).tokens
 
 
@@ -119,14 +121,13 @@ class Matcher:
         self._placeholders = placeholders
         self.source, self.target = source, target
         self._dates = target.language in DATE_LANGUAGES
-        segmenter = default_segmenter(source.language)
         bounds = target.language in BOUND_LANGUAGES
-        self.recogniser = Recogniser(source.language, segmenter, dates=self._dates, bounds=bounds)
+        self.recogniser = Recogniser(source.language, source.segmenter, dates=self._dates, bounds=bounds)
 
     @cached_property
     def target_recogniser(self) -> Recogniser:
         language = self.target.language
-        return Recogniser(language, default_segmenter(language), dates=self._dates, bounds=False, every_word=True)
+        return Recogniser(language, self.target.segmenter, dates=self._dates, bounds=False, every_word=True)
 
     def _candidates(self, entity: Entity, text: str, found: list[Entity]) -> Iterable[Entity]:
         if entity.numbers or entity.moment:

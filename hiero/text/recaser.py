@@ -83,6 +83,7 @@ class Recaser:
 
         counts = np.bincount(seen[~capital_after[before]], minlength=len(entries)).astype(np.int32)
         doubtful = (choices > 1)[word_of][seen]
+        in_mid_sentence = doubtful & ~capital_after[before]
         return cls(
             _pack(list(word_ids)),
             _pack([spelling for _, spelling in entries]),
@@ -90,7 +91,7 @@ class Recaser:
             counts,
             capital_after.astype(np.uint8),
             *_count_pairs(before[doubtful], seen[doubtful]),
-            *_count_pairs(after[doubtful], seen[doubtful]),
+            *_count_pairs(after[in_mid_sentence], seen[in_mid_sentence]),
         )
 
     def save(self, path: Path) -> None:
@@ -169,6 +170,6 @@ class Recaser:
                     place = (key & 0xFFFFFFFF) - start
                     scores[place] *= 1 + count * total / (_PRIOR_STRENGTH * prior[place])
             if capital:
-                break  # the next word's counts come mostly from mid-sentence
+                break  # the next word's counts come from mid-sentence
         best = scores.index(max(scores))
         return start + best, spellings[best]

@@ -1,3 +1,0 @@
-from hiero.text.options import TextOptions
-
-__all__ = ["TextOptions"]
