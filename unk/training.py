@@ -89,6 +89,10 @@ def train(
     lines = [*_spread(list(raw), _MOST_RAW), *("".join(words) for _, words in gold)]
     dictionary = jieba_dictionary()
     lexicon = Lexicon.build(lines, dictionary)
-    taught = _spread(lines, _FEWER_TAUGHT if gold or cautious else _MOST_TAUGHT)
+    terms = {*terms, *(word for _, words in gold for word in words)}
+    labelled = {"".join(words) for _, words in gold}
+    taught = _spread(
+        [line for line in lines if line not in labelled], _FEWER_TAUGHT if gold or cautious else _MOST_TAUGHT
+    )
     lessons = [_unlabelled_lesson(taught, lexicon, dictionary, cut, terms), Lesson(lexicon, gold, list(examples))]
     return UnknownWords(lexicon, fit(lessons, bool(gold)), bool(gold), 0.0 if gold else _MERGE_BONUS, cautious)

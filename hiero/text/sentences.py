@@ -33,19 +33,21 @@ def boundaries(text: str, entities: Sequence[Entity], abbreviations: Collection[
             continue
         if mark in ";:,、":
             found.append((end, SEMICOLON if mark == ";" else COMMA))
-        elif _ends_sentence(text, start, end, abbreviations) and not (inside[start - 1] and inside[end]):
+        elif inside[start - 1] and inside[end] and mark != "。":
+            continue  # 1?5, where a dash was mangled
+        elif _ends_sentence(text, start, end, abbreviations, bool(inside[start - 1])):
             found.append((end, SENTENCE))
     return found
 
 
-def _ends_sentence(text: str, start: int, end: int, abbreviations: Collection[str]) -> bool:
+def _ends_sentence(text: str, start: int, end: int, abbreviations: Collection[str], after_entity: bool) -> bool:
     following = text[end : end + 2].lstrip()[:1]
     if text[start] == "。":
         return text[end - 1] not in "」』)" or following not in "とのをはがで"  # 「…。」と述べた
     if following.islower():
         return False
     word = _LAST_WORD.search(text, max(start - 20, 0), start) if text[start] == "." else None
-    if not word:
+    if not word or after_entity:
         return True
     # An initial, or letters with stops between them: J. Smith, U.S. Patent.
     return not (word[0] in abbreviations or re.fullmatch(r"(?:[^\W\d]\.)*[^\W\d]", word[0]))
