@@ -58,13 +58,13 @@ _TENTHS = re.compile(
 _TWO_FIGURE_PRICE = re.compile("([一二三四五六七八九])([一二三四五六七八九])折")
 _DOZENS = re.compile("打|ダース")
 _COUNTERS = {
-    "zh": "[个個只件条條根片份年天岁歲倍克米升吨噸种種台位人名张張次组組对對双雙项項步章节類类周粒颗块枚斤元秒]"
+    "zh": "[个個只件条條根片份年天岁歲倍克米升吨噸种種台位人名张張次组組对對双雙项項步章节類类粒颗块枚斤元秒]"
     "|小[时時]|分[钟鐘]|公[斤里]|[毫厘微纳千][米克升]",
     "ja": "[つ人本個回年倍枚巻歳名件台章円点]|種類|[ヶかカ箇][月所国]|時間|世紀|番目|代目|段階",
 }
 _BOUNDS = {"以上": ">=", "以下": "<=", "以内": "<=", "以內": "<=", "未満": "<"}
 _PLAIN_BOUND = re.compile(f" ?[个個つ]?(?:及|或)?({'|'.join(_BOUNDS)})")
-_REPEATED_BOUND = re.compile(f"(.{{1,3}}?[个個种種根条])或者?\\1({'|'.join(_BOUNDS)})")  # 两个或两个以上
+_REPEATED_BOUND = re.compile(f"(.{{1,3}}?[个個种種根条])(?:或者?|和|及)\\1({'|'.join(_BOUNDS)})")  # 两个或两个以上
 _BOTH = re.compile("[两兩](?:次|[^,。;]{1,12}[都均])")  # "twice", "both"
 _LATER_BOUND = re.compile(f" ?(?![的之在为為是和与或及时時])[ァ-ヺー一-鿿ヶか]{{1,6}}?({'|'.join(_BOUNDS)})")
 _BETWEEN_BOUNDS = re.compile("[,、]?(?:且|并且|かつ)?")
@@ -191,7 +191,9 @@ class AmountFinder:
             fits = True
         elif _BOTH.match(text, start) and len(written) == 1:
             fits = False
-        elif self._counter.match(text, end):
+        elif counter := self._counter.match(text, end):
+            if self._family == "zh" and not self.is_word_edge(text, counter.end()):
+                return False  # 五倍子 is a gall
             fits = written not in ("百", "千", "一") and not (written == "二" and self._family == "zh")
         elif _HAN.match(text, end) and not _FUNCTION_WORD.match(text, end):
             fits = self._family == "zh" and len(written) > 1 and number.value >= 100 and self.is_word_edge(text, end)

@@ -47,6 +47,7 @@ _WORD_IN_CODE = regex.compile(
 ).search
 _HOST = regex.compile(r"(?:[a-z0-9-]+\.)+(?:com|org|net|edu|gov|int|io|ai|cn|jp|de|fr|uk|eu)(?:/.*)?").fullmatch
 _ENDS_CODE = re.compile(f"[ ,;)、。{CJK}]|[.]?$")
+_LONGEST_DATE_WORD = 3  # so short a date may be part of a word (六月雪) or a span of years (千年)
 _AMBIGUOUS_WORDS = ("one", "first", "second", "zero")
 
 
@@ -123,8 +124,9 @@ class Recogniser:
 
     def _valued(self, text: str, start: int, last_end: int) -> Entity | None:
         date = self._dates.around(text, start, last_end) if self._dates else None
-        if date and text[date.start] in NUMERALS and not self._amounts.is_word_edge(text, start):
-            date = None
+        if date and text[date.start] in NUMERALS and len(date.text) <= _LONGEST_DATE_WORD:
+            is_word = not all(self._amounts.is_word_edge(text, edge) for edge in (date.start, date.end))
+            date = None if is_word or date.kind == "year" else date
         if date and not date.text.isascii():
             return date
         amount = self._amounts.match(text, start)
