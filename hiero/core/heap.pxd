@@ -15,7 +15,7 @@ cdef inline bint ranks_higher(const Ranked& a, const Ranked& b) noexcept nogil:
 
 cdef inline int heap_push(vector[Ranked]* heap, double priority, void* item) except -1 nogil:
     cdef size_t i = heap.size()
-    heap.resize(i + 1)
+    heap.push_back(Ranked(0, NULL))
     cdef Ranked* entries = heap.data()
     while i and entries[(i - 1) >> 1].priority < priority:
         entries[i] = entries[(i - 1) >> 1]

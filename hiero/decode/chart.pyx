@@ -43,7 +43,7 @@ cdef class Chart:
         for word in range(lattice.words.size()):
             self.word_hashes.push_back(hash_bytes(lattice.words.spelling(word), lattice.words.spelling_length(word)))
         arena_reset(&self.arena)
-        if self.prefixes.capacity > 1 << 16:
+        if self.prefixes.capacity > min(8 * self.prefixes.size, <size_t>1 << 16):  # sized for a longer input
             map_free(&self.prefixes)
         map_clear(&self.prefixes)
         self.constituents.clear()
