@@ -129,8 +129,8 @@ def plot(results: dict[str, dict[str, list[Run]]], path: Path) -> None:
         panel.set(title=name, xscale="log", xlabel="CPU seconds of search", ylabel="mean model score")
         panel.xaxis.set_major_formatter("{x:g}")
         panel.grid(alpha=0.3)
-    panels[0][0].legend(fontsize="small")
-    figure.tight_layout()
+    figure.legend(*panels[0][0].get_legend_handles_labels(), loc="lower center", ncols=len(POP_LIMITS), frameon=False)
+    figure.tight_layout(rect=(0, 0.07, 1, 1))
     figure.savefig(path, metadata={"Date": None})
 
 

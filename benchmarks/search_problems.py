@@ -13,7 +13,7 @@ _IPC_SENTENCES = 400
 
 
 def _extract_ipc(data: Path, folder: Path) -> None:
-    """A third problem, on which nothing was tuned. It borrows the weights and settings of zh-en."""
+    """A third problem, from other sentences. It borrows the weights and settings of zh-en."""
     corpus = data / "tokenised" / CORPORA["ipc"]
     lines = (corpus / "test.src").read_text(encoding="utf-8").splitlines()[:_IPC_SENTENCES]
     (folder / "input").write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
