@@ -47,6 +47,10 @@ class Bitext(NamedTuple):
             raise HieroError(f"Give the {role} as a pair: the source text and the target text.")
         source = Text.read(sides[0], f"the {role}'s source side", encoding)
         target = Text.read(sides[1], f"the {role}'s target side", encoding)
+        shared = min(len(source.lines), len(target.lines))
+        for side in (source, target):
+            if not any(map(str.strip, side.lines[shared:])):  # editors leave blank lines at the end of a file
+                del side.lines[shared:]
         check_same_length((source.name, len(source.lines)), (target.name, len(target.lines)))
         source.check_language(languages[0])
         target.check_language(languages[1])
