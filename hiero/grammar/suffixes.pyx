@@ -5,7 +5,7 @@ from libc.math cimport log
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 
 from hiero.core.hashing cimport prefetch
-from hiero.grammar.aligned cimport holds
+from hiero.grammar.aligned cimport MAX_SPAN, holds
 
 import numpy as np
 
@@ -96,7 +96,7 @@ cdef class SuffixArray:
 
     cdef Phrase extended(self, Phrase phrase, int32_t word) noexcept nogil:
         """The phrase with one more word. The empty phrase has length 0."""
-        if not 0 <= word < self.starts.shape[0] - 2:
+        if not 0 <= word < self.starts.shape[0] - 2 or phrase.length >= MAX_SPAN:
             return Phrase(0, 0, phrase.length + 1)
         if phrase.length == 0:
             return Phrase(self.starts[word + 1], self.starts[word + 2] - self.starts[word + 1], 1)
