@@ -143,7 +143,7 @@ def prepare_corpus(
     matcher = Matcher(source_tokenizer, target_tokenizer, options.entities)
 
     sources, targets, lines = _Side(), _Side(), array("q")
-    partners: list[list[tuple[int, int]]] = []
+    partners: list[tuple[tuple[int, int], ...]] = []
     cut = unmatched = 0
     for number, raw in enumerate(zip(source_lines, target_lines, strict=True)):
         texts = fold_width(tidy(raw[0])), fold_width(tidy(raw[1]))
@@ -155,7 +155,7 @@ def prepare_corpus(
             sources.add(pair.source)
             targets.add(pair.target)
             lines.append(number)
-            partners.append(pair.partners)
+            partners.append(tuple(pair.partners))
             unmatched += pair.unmatched
         if number % 2000 == 0:
             progress(number, len(source_lines))

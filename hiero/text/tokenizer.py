@@ -70,7 +70,7 @@ class Tokenizer:
         self.segmenter = default_segmenter(language)
         self._term_set = frozenset(self.terms)
         self._unspaced = language in UNSPACED
-        self._chunks: dict[str, list[str]] = {}
+        self._chunks: dict[str, tuple[str, ...]] = {}
         self._split_at_terms = regex.compile(r"( ?\L<terms>)", terms=self.terms).split if self.terms else None
 
     @cached_property
@@ -117,7 +117,7 @@ class Tokenizer:
         if len(chunk) <= (_LONGEST_REMEMBERED // 4 if self._unspaced else _LONGEST_REMEMBERED):
             if len(self._chunks) >= _MOST_REMEMBERED:
                 self._chunks.clear()
-            self._chunks[chunk] = tokens
+            self._chunks[chunk] = tuple(tokens)
         return tokens
 
     def refined(self, tokens: list[str]) -> list[str]:

@@ -55,13 +55,15 @@ class _Word:
     spaced: bool | None = None  # from the word before, unless the spacer is to choose
 
 
-def _last_translation(words: list[_Word], token: int) -> int:
-    """The place of the last word that translates this token or, failing that, one before it. -1 if none does."""
-    return max(
-        ((source, place) for place, word in enumerate(words) for source in word.sources if source <= token),
-        key=lambda pair: (pair[0], words[pair[1]].form[-1].isalnum(), pair[1]),
-        default=(0, -1),
-    )[1]
+def _last_translations(piece: Piece, words: list[_Word]) -> list[_Word | None]:
+    """For each token, the last word that translates it or, failing that, one before it. Entry -1 is None."""
+    last: list[_Word | None] = [None] * (len(piece.tokens) + 1)
+    for word in sorted(words, key=lambda word: word.form[-1].isalnum()):  # punctuation only if there is nothing else
+        for token in word.sources:
+            last[token] = word
+    for token in range(1, len(piece.tokens)):
+        last[token] = last[token] or last[token - 1]
+    return last
 
 
 class Writer:
@@ -106,14 +108,15 @@ class Writer:
             _keep_order(piece, words)
             self._keep_bare_signs(piece, words)
         _keep_spacing(piece, words)
+        nouns = _last_translations(piece, words) if piece.signs else []
+        first = next((word for word in words if word.form not in _ARTICLES), None)
+        leading = []
         for token, sign in piece.signs:
-            if (place := _last_translation(words, token)) < 0 and token >= 0 and words:
-                place = next((place for place, word in enumerate(words) if word.form not in _ARTICLES), 0)
-            if place >= 0:
-                words[place].signs.append(sign)
+            if noun := nouns[token] or (first if token >= 0 else None):
+                noun.signs.append(sign)
             else:
-                words.insert(0, _Word("$NUMBER", entity=sign))
-        return words
+                leading.append(_Word("$NUMBER", entity=sign))
+        return leading + words
 
     def _decoded_words(self, piece: Piece, result: Decoded) -> list[_Word]:
         words = [_Word(form) for form in result.words]
@@ -153,20 +156,23 @@ class Writer:
             if word.entity or word.original is not None or not any(map(str.isdigit, word.form)):
                 kept.append(word)
         for token, entity in unused.items():
-            kept.insert(_last_translation(kept, token - 1) + 1, _Word(names[token], [token], token, entity=entity))
+            before = _last_translations(piece, kept)[token - 1]
+            kept.insert(kept.index(before) + 1 if before else 0, _Word(names[token], [token], token, entity=entity))
         return kept
 
     def _keep_bare_signs(self, piece: Piece, words: list[_Word]) -> None:
         """Move the 14 of 底座14上 back to its noun, if it has strayed."""
+        nouns = _last_translations(piece, words) if piece.entities else []
         for word in [word for word in words if word.entity] if self._tagger else ():
             entity, token = word.entity, word.original
             if not (entity and token and not entity.counts and _BARE_SIGN.fullmatch(entity.text)):
                 continue
             if piece.tokens[token][0] == " " or not self._is_noun(piece, token - 1) or self._is_noun(piece, token + 1):
                 continue
-            noun, place = _last_translation(words, token - 1), words.index(word)
-            if noun >= 0 and token - 1 in words[noun].sources and not 0 <= place - noun <= _FARTHEST_SIGN:
-                words.insert(noun + (place > noun), words.pop(place))
+            if (owner := nouns[token - 1]) and token - 1 in owner.sources:
+                noun, place = words.index(owner), words.index(word)
+                if not 0 <= place - noun <= _FARTHEST_SIGN:
+                    words.insert(noun + (place > noun), words.pop(place))
 
     def _is_noun(self, piece: Piece, token: int) -> bool:
         word = piece.tokens[token].lstrip() if token < len(piece.tokens) else ""
