@@ -9,6 +9,7 @@ from hiero.cli.decode import Grammars, MaxSpan, Models, PassThroughOption, Weigh
 from hiero.cli.grammar import Dialect
 from hiero.cli.options import Encoding, Input, Output
 from hiero.core.errors import HieroError
+from hiero.text.files import open_output, refuse_overwriting
 
 From = Annotated[Dialect, typer.Option("--dialect", "--from", case_sensitive=False, help="The dialect to read.")]
 To = Annotated[Dialect, typer.Option(case_sensitive=False, help="The dialect to write.")]
@@ -17,6 +18,10 @@ Unnamed = Annotated[
 ]
 
 command = typer.Typer(help="Carry systems, weights and n-best lists between cdec, Moses and Joshua.")
+
+
+def _names(listed: str) -> list[str]:
+    return listed.replace(",", " ").split()
 
 
 @command.command()
@@ -55,11 +60,9 @@ def weights(
     """Rename and rescale weights, so that translations rank as before."""
     from hiero.formats.conventions import Conversion
     from hiero.formats.weights import format_weights, read_weights
-    from hiero.text.files import open_output
 
-    converted = Conversion(dialect, to, unnamed.replace(",", " ").split()).weights(
-        read_weights(path, dialect, encoding)
-    )
+    refuse_overwriting(output, path)
+    converted = Conversion(dialect, to, _names(unnamed)).weights(read_weights(path, dialect, encoding))
     with open_output(output) as file:
         file.write(format_weights(converted, to).encode())
 
@@ -76,8 +79,8 @@ def nbest(
     """Rename and rescale the features of an n-best list. Its total scores stay as they are."""
     from hiero.formats.conventions import Conversion
     from hiero.formats.nbest import convert_nbest, read_nbest
-    from hiero.text.files import open_output
 
-    conversion = Conversion(dialect, to, unnamed.replace(",", " ").split())
+    refuse_overwriting(output, path)
+    conversion = Conversion(dialect, to, _names(unnamed))
     with open_output(output) as file:
         file.writelines(line.encode() for line in convert_nbest(read_nbest(path, encoding), conversion))

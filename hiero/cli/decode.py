@@ -11,6 +11,7 @@ import typer
 from hiero.cli.grammar import Dialect
 from hiero.cli.options import Encoding, Input, Output, Threads
 from hiero.core.errors import HieroError, InputError
+from hiero.text.files import open_output, refuse_overwriting
 
 MAX_NBEST = 1_000_000
 _LARGEST = 2**31 - 1
@@ -103,7 +104,6 @@ def command(
     from hiero.formats.job import Job, Request
     from hiero.formats.recipe import plain_recipe
     from hiero.formats.weights import read_weights
-    from hiero.text.files import open_output
 
     grammars, models = grammars or [], models or []
     files = [name for name in (path, config, weights, force, *grammars, *models) if name is not None]
@@ -135,6 +135,7 @@ def command(
     )
     recipe.lattices |= plf
     recipe.segments |= seg
+    refuse_overwriting(output, *files, *(entry.path for entry in recipe.grammars), *(m.path for m in recipe.models))
     warn(recipe.notes)
     request = Request(force, mbr_size if mbr else None, mbr_scale, scores, links, tree, json)
     with open_output(output) as file:

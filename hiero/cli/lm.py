@@ -9,6 +9,7 @@ import typer
 from hiero.cli.options import Encoding, Input, Output, Threads
 from hiero.cli.progress import progress_bar
 from hiero.core.errors import InputError
+from hiero.text.files import open_output, read_text_blocks, refuse_overwriting
 
 command = typer.Typer(help="Build, pack and query n-gram language models.", rich_markup_mode=None)
 
@@ -17,11 +18,6 @@ Model = Annotated[str, typer.Argument(metavar="LM", help="An ARPA or packed mode
 
 def _names_arpa(path: Path) -> bool:
     return ".arpa" in path.name.lower()
-
-
-def _check_output(output: Path | None, *inputs: str) -> None:
-    if output and output.is_file() and any(Path(path).exists() and output.samefile(path) for path in inputs):
-        raise InputError(output, None, "the output would replace an input", "Give -o another name")
 
 
 @command.command()
@@ -42,7 +38,7 @@ def build(
     from hiero.corpus.vocabulary import Vocabulary
     from hiero.lm import estimate, pack, write_arpa
 
-    _check_output(output, text)
+    refuse_overwriting(output, text)
     words = Vocabulary()
     with progress_bar("Counting n-grams") as progress:
         sentences = read_tokenised(text, words, encoding)
@@ -51,7 +47,7 @@ def build(
         ngrams = estimate(sentences, words, order, progress)
     with progress_bar("Writing the model") as progress:
         if output is None or str(output) == "-" or _names_arpa(output):
-            write_arpa(ngrams, output and str(output), threads, progress)
+            write_arpa(ngrams, output, threads, progress)
         else:
             pack(ngrams).save(output)
     typer.echo(_describe(ngrams.counts), err=True)
@@ -66,7 +62,7 @@ def pack_model(
     """Turn an ARPA model into a table that loads at once."""
     from hiero.lm import load_language_model
 
-    _check_output(output, model)
+    refuse_overwriting(output, model)
     with progress_bar("Reading the model") as progress:
         table = load_language_model(model, encoding, progress)
     table.verify()
@@ -79,21 +75,20 @@ def unpack_model(model: Model, output: Output = None, threads: Threads = None) -
     """Write a packed model as ARPA."""
     from hiero.lm import load_language_model, unpack, write_arpa
 
-    _check_output(output, model)
+    refuse_overwriting(output, model)
     with progress_bar("Writing the model") as progress:
-        write_arpa(unpack(load_language_model(model)), output and str(output), threads, progress)
+        write_arpa(unpack(load_language_model(model)), output, threads, progress)
 
 
 @command.command()
 def score(model: Model, text: Input = "-", output: Output = None, encoding: Encoding = "utf-8") -> None:
     """Print the log10 probability of each tokenised line. The perplexity goes to standard error."""
     from hiero.lm import load_language_model
-    from hiero.text.files import open_output, read_text_blocks
 
-    _check_output(output, model, text)
+    refuse_overwriting(output, model, text)
     table = load_language_model(model, encoding)
     total, tokens, unknown = 0.0, 0, 0
-    with open_output(output and str(output)) as file:
+    with open_output(output) as file:
         for block in read_text_blocks(text, encoding):
             sentences = table.words.encode(block, grow=False)
             scores = table.score_sentences(sentences)

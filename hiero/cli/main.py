@@ -27,6 +27,7 @@ COMMANDS = (
     "decode",
     "convert",
 )
+_INTERRUPTED = 130  # typer's exit status after Ctrl-C
 
 
 def _application(names: tuple[str, ...]) -> typer.Typer:
@@ -44,10 +45,15 @@ def _run(application: typer.Typer, program: str) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's own pool would only spin beside our threads
     try:
         application(prog_name=program)
+    except SystemExit as leaving:
+        if leaving.code == _INTERRUPTED:  # files are cleaned up by now, and Python would wait for native threads
+            os._exit(_INTERRUPTED)
+        raise
     except HieroError as error:
         sys.exit(f"error: {error}")
     except OSError as error:
-        sys.exit(f"error: {error.filename}: {error.strerror}." if error.filename else f"error: {error}.")
+        reason = error.strerror or error
+        sys.exit(f"error: {error.filename}: {reason}." if error.filename else f"error: {reason}.")
     except MemoryError:
         sys.exit("error: out of memory. Free some, or use fewer threads or less data.")
 

@@ -2,11 +2,14 @@
 
 import os
 import secrets
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from hiero.core.errors import InputError
+
+_NAME_END = 50  # characters: enough for the suffixes, and within every limit on the length of a name
 
 
 @contextmanager
@@ -21,8 +24,15 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     final = given.resolve()
     if not final.parent.is_dir():
         raise InputError(path, None, "its folder does not exist", "Create the folder, or choose another path")
-    partial = final.with_name(f".partial-{secrets.token_hex(4)}-{given.name}")
+    partial = final.with_name(f".partial-{secrets.token_hex(4)}-{given.name[-_NAME_END:]}")
     try:
+        partial.touch()
+    except OSError as error:
+        problem = f"it cannot be written ({str(error.strerror).lower()})"
+        raise InputError(path, None, problem, "Choose another path") from None
+    try:
+        if final.exists():  # a private file stays private
+            partial.chmod(final.stat().st_mode | stat.S_IWUSR)
         yield partial
         partial.replace(final)
     finally:

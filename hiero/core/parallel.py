@@ -24,14 +24,20 @@ def shards(count: int, size: int) -> list[range]:
 
 
 def ordered_map(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int | None = None, ahead: int = 4
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int | None = None,
+    ahead: int = 4,
+    *,
+    interruptible: bool = False,
 ) -> Iterator[Result]:
     """Like `map`, with at most about `ahead` items for each thread under way.
 
-    A result is yielded as soon as it is ready, even while `items` is waiting on a pipe for its next line.
+    A result is yielded as soon as it is ready, even while `items` is waiting on a pipe for its next line. With
+    `interruptible`, Ctrl-C does not wait for a long native call: even one thread is then not the caller's.
     """
     threads = thread_count(threads)
-    if threads == 1:
+    if threads == 1 and not interruptible:
         yield from map(function, items)
         return
     pending: queue.SimpleQueue[Future[Result] | BaseException | None] = queue.SimpleQueue()
@@ -48,12 +54,16 @@ def ordered_map(
             pending.put(error)
 
     threading.Thread(target=feed, daemon=True).start()
+    wait = True
     try:
         while (entry := pending.get()) is not None:
             if isinstance(entry, BaseException):
                 raise entry
             yield entry.result()
             room.release()
+    except (KeyboardInterrupt, GeneratorExit):
+        wait = not interruptible
+        raise
     finally:
-        pool.shutdown(cancel_futures=True)
+        pool.shutdown(wait, cancel_futures=True)
         room.release()

@@ -55,18 +55,13 @@ _NO_CANDIDATE = _Candidate("", {}, -math.inf, None)
 
 class Job:
     def __init__(self, engine: Engine, request: Request, path: str = "-", encoding: str = "utf-8") -> None:
-        self.engine, self.recipe, self.request, self.path, self.encoding = (
-            engine,
-            engine.recipe,
-            request,
-            path,
-            encoding,
-        )
+        self.engine, self.recipe, self.request = engine, engine.recipe, request
+        self.path, self.encoding = path, encoding
         self._groups = group_sizes(engine.decoder.feature_names)
 
     def answers(self, threads: int | None = None) -> Iterator[Answer]:
         """One for each line of the input, in order, as soon as it is ready."""
-        return ordered_map(lambda line: self.answer(*line), self._lines(), threads)
+        return ordered_map(lambda line: self.answer(*line), self._lines(), threads, interruptible=True)
 
     def _lines(self) -> Iterator[tuple[int, str, str | None]]:
         lines, targets = read_lines(self.path, self.encoding), self.request.targets

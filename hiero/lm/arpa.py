@@ -20,7 +20,7 @@ from hiero.lm.arpa_lines import LineParser, Parsed, format_ngrams
 from hiero.lm.counting import NgramIndex
 from hiero.lm.ngrams import END, START, Level, Ngrams
 from hiero.lm.table import MARKERS, MAX_NGRAMS, MAX_ORDER
-from hiero.text.files import StrPath, open_output, read_blocks
+from hiero.text.files import StrPath, open_output, read_utf8_blocks
 
 MISSING_UNKNOWN_SCORE = -100  # as in KenLM
 MAX_COMMENT_LINES = 10_000
@@ -71,7 +71,7 @@ class _Cursor:
 
     def __init__(self, path: StrPath, encoding: str) -> None:
         self.path, self.line = path, 0  # the last line that was read
-        self._blocks, self._block, self._offset = read_blocks(path, encoding), b"", 0
+        self._blocks, self._block, self._offset = read_utf8_blocks(path, encoding), b"", 0
         self.parser = LineParser()
 
     def error(self, problem: str, remedy: str, line: int | None = None) -> InputError:
@@ -79,7 +79,7 @@ class _Cursor:
 
     def _has_more(self) -> bool:
         if self._offset == len(self._block):
-            self._block, self._offset = next(self._blocks, (0, ""))[1].encode(), 0
+            self._block, self._offset = next(self._blocks, (0, b""))[1], 0
         return bool(self._block)
 
     def next_line(self) -> str:

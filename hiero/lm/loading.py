@@ -8,20 +8,19 @@ from hiero.core.progress import Progress, silent
 from hiero.lm.arpa import read_arpa
 from hiero.lm.packing import pack
 from hiero.lm.table import LanguageModel
-from hiero.text.files import StrPath, read_blocks
+from hiero.text.files import StrPath, read_bytes
 
 _KENLM_MAGIC = b"mmap lm "
 _OTHER_FORMATS = {
     _KENLM_MAGIC: ("this is a KenLM binary file", "Give the ARPA file that it was built from"),
     b"blmt": ("this is an IRSTLM binary file", "Convert it with compile-lm --text=yes"),
-    MAGIC.rstrip(): ("a packed model is mapped into memory, and so cannot be compressed", "Decompress it first"),
+    MAGIC: ("a packed model is mapped into memory, and so cannot be compressed", "Decompress it first"),
 }
 
 
 def _head(path: StrPath) -> bytes:
     """The first bytes of a file, decompressed. A pipe can be read only once, and so gives none."""
-    _, block = next(read_blocks(path, "latin-1"), (0, "")) if Path(path).is_file() else (0, "")
-    return block[:100].encode("latin-1")
+    return next(read_bytes(path), b"") if Path(path).is_file() else b""
 
 
 def is_kenlm_binary(path: StrPath) -> bool:

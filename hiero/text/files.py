@@ -4,7 +4,7 @@ import codecs
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,25 +13,75 @@ from hiero.core.errors import HieroError, InputError
 
 StrPath = str | os.PathLike[str]
 
-MAX_LINE_LENGTH = 1 << 26  # characters
+MAX_LINE_BYTES = 1 << 27
 _BLOCK_SIZE = 1 << 20
 _BYTE_ORDER_MARK = "\ufeff"
+# Text that another encoding cannot decode becomes a lone surrogate, and so fails as UTF-8 in its own line.
+_KEEP_INVALID = "hiero.keep_invalid"
+codecs.register_error(_KEEP_INVALID, lambda error: ("\ud800", error.end))  # type: ignore[attr-defined]
 
 
-def _read_bytes(path: StrPath) -> Iterator[bytes]:
-    if path == "-":
-        # Unbuffered, so that a line on a pipe is seen as soon as it is written.
+def read_bytes(path: StrPath) -> Iterator[bytes]:
+    """A file's content in pieces, decompressed. What is written to a pipe comes at once."""
+    if os.fspath(path) == "-":
         yield from iter(lambda: os.read(sys.stdin.fileno(), _BLOCK_SIZE), b"")
         return
     from xopen import xopen
 
     try:
         with xopen(path, "rb", threads=0) as file:
-            yield from iter(lambda: file.read(_BLOCK_SIZE), b"")
+            read = file.read if Path(path).is_file() else file.read1  # type: ignore[attr-defined]
+            yield from iter(lambda: read(_BLOCK_SIZE), b"")
     except (FileNotFoundError, IsADirectoryError, NotADirectoryError, PermissionError) as error:
         raise InputError(path, None, str(error.strerror).lower(), "Check the path") from None
     except Exception as error:  # every decompressor has error classes of its own
         raise InputError(path, None, f"cannot be read ({error})", "Check that the file is whole") from None
+
+
+def _as_utf8(path: StrPath, encoding: str) -> Iterator[bytes]:
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        raise HieroError(f"Unknown encoding {encoding!r}. Use a name such as utf-8, gb18030 or shift_jis.") from None
+    if codecs.lookup(encoding).name == "utf-8":
+        yield from read_bytes(path)
+        return
+    try:
+        for text in codecs.iterdecode(read_bytes(path), encoding, _KEEP_INVALID):
+            yield text.encode(errors="surrogatepass")
+    except UnicodeError:  # such as UTF-16 without a byte order mark
+        yield b"\xff"
+
+
+def _unchecked_blocks(path: StrPath, encoding: str) -> Iterator[tuple[int, bytes]]:
+    line, rest = 1, bytearray()
+
+    def tidy(block: bytes) -> bytes:
+        block = block.replace(b"\r\n", b"\n") if b"\r" in block else block  # the test is ten times as fast
+        return block.removeprefix(_BYTE_ORDER_MARK.encode()) if line == 1 else block
+
+    for data in _as_utf8(path, encoding):
+        if end := data.rfind(b"\n") + 1:
+            yield line, tidy(b"".join((rest, memoryview(data)[:end])))
+            line += data.count(b"\n")
+            rest.clear()
+        rest += data[end:]
+        if len(rest) > MAX_LINE_BYTES:
+            problem = f"the line is longer than {MAX_LINE_BYTES:,} bytes"
+            raise InputError(path, line, problem, "Put one sentence on each line")
+    if tidy(bytes(rest)):
+        yield line, tidy(bytes(rest) + b"\n")
+
+
+def _decoded(path: StrPath, encoding: str, line: int, block: bytes) -> Iterator[str]:
+    """Yield a block's text or, before raising, its lines up to the first invalid one."""
+    try:
+        yield block.decode()
+    except UnicodeDecodeError as error:
+        if valid := block[: block.rfind(b"\n", 0, error.start) + 1]:
+            yield valid.decode()
+        remedy = "Save the file as UTF-8, or name its encoding with --encoding"
+        raise InputError(path, line + valid.count(b"\n"), f"this is not {encoding} text", remedy) from None
 
 
 def read_blocks(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, str]]:
@@ -39,36 +89,16 @@ def read_blocks(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, s
 
     Only LF and CRLF end a line. A byte order mark at the start of the file is dropped.
     """
-    try:
-        "".encode(encoding)
-        decoder = codecs.getincrementaldecoder(encoding)()
-    except LookupError:
-        raise HieroError(f"Unknown encoding {encoding!r}. Use a name such as utf-8, gb18030 or shift_jis.") from None
-    line, rest = 1, ""
+    for line, block in _unchecked_blocks(path, encoding):
+        yield from ((line, text) for text in _decoded(path, encoding, line, block))
 
-    def decode(data: bytes) -> str:
-        try:
-            return decoder.decode(data, final=not data)
-        except UnicodeError as error:
-            good = error.object[: error.start] if isinstance(error, UnicodeDecodeError) else b""
-            place = line + good.decode(encoding, "replace").count("\n")
-            remedy = "Save the file as UTF-8, or name its encoding with --encoding"
-            raise InputError(path, place, f"this is not {encoding} text", remedy) from None
 
-    def tidy(block: str) -> str:
-        block = block.replace("\r\n", "\n") if "\r" in block else block  # the test is ten times as fast
-        return block.removeprefix(_BYTE_ORDER_MARK) if line == 1 else block
-
-    for data in _read_bytes(path):
-        block, line_end, rest = (rest + decode(data)).rpartition("\n")
-        if line_end:
-            yield line, tidy(block + line_end)
-            line += block.count("\n") + 1
-        elif len(rest) > MAX_LINE_LENGTH:
-            problem = f"the line is longer than {MAX_LINE_LENGTH:,} characters"
-            raise InputError(path, line, problem, "Put one sentence on each line")
-    if tidy(rest := rest + decode(b"")):
-        yield line, tidy(rest + "\n")
+def read_utf8_blocks(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, bytes]]:
+    """Like `read_blocks`, in valid UTF-8, for parsers in native code."""
+    for line, block in _unchecked_blocks(path, encoding):
+        if not block.isascii():
+            list(_decoded(path, encoding, line, block))
+        yield line, block
 
 
 def read_text_blocks(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
@@ -82,10 +112,21 @@ def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
         yield from block[:-1].split("\n")
 
 
+def refuse_overwriting(output: StrPath | None, *inputs: StrPath | None) -> None:
+    """Raise if writing `output` would destroy one of the `inputs`."""
+    if output is None or os.fspath(output) == "-" or not Path(output).is_file():
+        return
+    written = Path(output).stat()
+    for path in filter(None, inputs):
+        with suppress(OSError):
+            if os.path.samestat(written, os.fstat(0) if os.fspath(path) == "-" else Path(path).stat()):
+                raise InputError(output, None, "the output would replace an input", "Give -o another name")
+
+
 @contextmanager
 def open_output(path: StrPath | None) -> Iterator[BinaryIO]:
     """Standard output, or a file that is compressed as its name says and appears only when whole."""
-    if path is None or path == "-":
+    if path is None or os.fspath(path) in ("-", "/dev/stdout"):
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
         return

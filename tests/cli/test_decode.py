@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -104,3 +105,44 @@ def test_converting_weights_and_lists(run_hiero):
         "convert", "nbest", "--from", "moses", "--to", "cdec", stdin="0 ||| a  ||| TranslationModel1= 3 ||| -1\n"
     )
     assert line.stdout == "0 ||| a ||| Glue=2 ||| -1\n"
+
+
+def test_the_lines_before_invalid_text_are_answered(run_hiero):
+    result = run_hiero(*files("reordering"), "-o", "-", stdin="装置\n".encode() + b"\xff\n", status=1)
+    assert result.stdout == "the device\n" and "input:2: this is not utf-8" in result.stderr
+
+
+def test_the_output_never_replaces_an_input(run_hiero, tmp_path):
+    (path := tmp_path / "text").write_text("Glue 1\n")
+    for command in files("reordering"), ["convert", "weights", "--to", "moses"]:
+        assert "would replace an input" in run_hiero(*command, path, "-o", path, status=1).stderr
+    assert path.read_text() == "Glue 1\n"
+
+
+ENDLESS_SEARCH = """
+import os, sys, threading
+from hiero.cli.main import decode_main
+from hiero.formats.job import Job
+
+def answer(*_):
+    assert threading.current_thread() is not threading.main_thread()  # there, native code would hold up signals
+    os.write(1, b"searching\\n")
+    threading.Event().wait(60)
+    os._exit(3)
+
+Job.answer = answer
+decode_main()
+"""
+
+
+def test_ctrl_c_does_not_wait_for_the_search_and_leaves_no_file(tmp_path):
+    options = [*files("reordering")[1:], ROOT / "grammars/reordering/input", "--threads", "1", "-o", tmp_path / "out"]
+    with subprocess.Popen(
+        [sys.executable, "-c", ENDLESS_SEARCH, *options],
+        stdout=subprocess.PIPE,
+        cwd=ROOT,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as process:  # a shell's background jobs ignore it
+        assert process.stdout.readline() == b"searching\n"
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(), list(tmp_path.iterdir())) == (130, [])

@@ -1,9 +1,11 @@
 import gzip
+import os
+from pathlib import Path
 
 import pytest
 
 from hiero.core.errors import HieroError, InputError
-from hiero.text.files import open_output, read_lines
+from hiero.text.files import open_output, read_lines, read_utf8_blocks, refuse_overwriting
 
 
 @pytest.mark.parametrize(
@@ -52,3 +54,46 @@ def test_a_failed_run_leaves_the_old_output(tmp_path):
         file.write(b"new")
         raise KeyError
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("out", "old")]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "invalid"), [("utf-8", b"\xff"), ("gb18030", b"\xff\xff"), ("utf-16-be", b"\xdc\x00")]
+)
+@pytest.mark.parametrize("after", ["", "\n阀\n"])
+def test_the_lines_before_invalid_text_are_read(tmp_path, encoding, invalid, after):
+    (tmp_path / "text").write_bytes("阀\n泵\n泵".encode(encoding) + invalid + after.encode(encoding))
+    lines = read_lines(tmp_path / "text", encoding)
+    assert [next(lines), next(lines)] == ["阀", "泵"]
+    for rest in lines, read_utf8_blocks(tmp_path / "text", encoding):
+        with pytest.raises(InputError, match=f"text:3: this is not {encoding}"):
+            list(rest)
+
+
+def test_a_named_pipe_is_read_as_it_is_written(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with (tmp_path / "pipe").open("r+b", buffering=0) as pipe:
+        pipe.write(b"valve\n")
+        assert next(read_lines(tmp_path / "pipe")) == "valve"
+
+
+@pytest.mark.parametrize("name", ["-", "/dev/stdout"])
+def test_standard_output_by_name(tmp_path, monkeypatch, capfd, name):
+    monkeypatch.chdir(tmp_path)
+    with open_output(Path(name)) as file:
+        file.write(b"valve")
+    assert (capfd.readouterr().out, list(tmp_path.iterdir())) == ("valve", [])
+
+
+def test_a_replaced_file_keeps_its_permissions_and_may_have_the_longest_name(tmp_path):
+    (path := tmp_path / ("a" * 255)).touch(0o600)
+    with open_output(path) as file:
+        file.write(b"new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+def test_an_input_is_not_overwritten_under_another_name(tmp_path):
+    (tmp_path / "text").touch()
+    (tmp_path / "link").symlink_to("text")
+    refuse_overwriting(tmp_path / "text", None, "-", tmp_path / "absent")
+    with pytest.raises(InputError, match="would replace an input"):
+        refuse_overwriting(tmp_path / "link", tmp_path / "text")
