@@ -7,6 +7,7 @@ BLEU is sacreBLEU's, ignoring case. The models stay in the work folder.
 """
 
 import argparse
+import shlex
 from itertools import islice
 from pathlib import Path
 
@@ -42,8 +43,8 @@ def run_task(task: str, arguments: argparse.Namespace) -> list[str]:
     model, output, test = work / "model", work / "output", parts["test"][source]
     threads = ("--threads", arguments.threads)
     texts = ("--corpus", *parts["train"].values(), "--dev", *parts["dev"].values())
-    settings = ("-s", source, "-t", target, "--seed", arguments.seed, *threads)
-    training = measure([*HIERO, "train", *settings, *texts, "-o", model, "--force"])
+    settings = ("-s", source, "-t", target, *threads)
+    training = measure([*HIERO, "train", *settings, *texts, "-o", model, "--force", *shlex.split(arguments.options)])
     translating = measure([*HIERO, "translate", model, *threads], test, output)
     first_line = measure([*HIERO, "translate", model, *threads], plain_copy(test, work / "first", 1))
 
@@ -67,7 +68,7 @@ def main() -> None:
     parser.add_argument("--reverse", action="store_true", help="translate out of English")
     parser.add_argument("--pairs", type=int, help="train on just the first PAIRS pairs")
     parser.add_argument("--lines", type=int, help="use just the first LINES lines of the dev and test sets")
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--options", default="", help='more for hiero train, as in --options="--aligner itg"')
     parser.add_argument("--threads", type=int, default=1)
     arguments = parser.parse_args()
     columns = COLUMNS + PEER_COLUMNS if arguments.peers else COLUMNS

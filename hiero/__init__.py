@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from hiero.lm import load_language_model as load_language_model
     from hiero.model.training import train as train
     from hiero.model.translator import Translator as Translator
+    from hiero.text.options import TextOptions as TextOptions
     from hiero.tune.scoring import score as score
 
 # Each name is imported on first use, so that a command pays only for the stages that it runs.
@@ -29,6 +30,7 @@ _MODULES = {
     "HieroError": "hiero.core.errors",
     "InputError": "hiero.core.errors",
     "LanguageModel": "hiero.lm",
+    "TextOptions": "hiero.text.options",
     "TextPipeline": "hiero.corpus.pipeline",
     "Translator": "hiero.model.translator",
     "load_grammar": "hiero.grammar",

@@ -10,6 +10,7 @@ import typer
 
 from hiero.cli.options import Encoding, Seed, Threads
 from hiero.cli.progress import progress_bar
+from hiero.cli.tokenize import Dictionary
 from hiero.core.progress import Progress
 
 _PAIR, _LINKED = "SOURCE TARGET", "SOURCE TARGET LINKS"
@@ -45,6 +46,7 @@ def command(
         typer.Option(metavar=_LINKED, help="The corpus as you tokenised it, and its links, in place of aligning."),
     ] = None,
     unk: Annotated[bool, typer.Option(help="Learn to find unknown Chinese words.")] = True,
+    dictionary: Dictionary = None,
     entities: Annotated[bool, typer.Option(help="Carry numbers, dates, signs and code over as placeholders.")] = True,
     clauses: Annotated[bool, typer.Option(help="Cut long sentences into clauses.")] = True,
     claim_frames: Annotated[bool, typer.Option(help="Translate the frame of a patent claim by rule.")] = True,
@@ -57,6 +59,7 @@ def command(
     """Train and tune a model on raw parallel text."""
     from hiero.model.training import train
     from hiero.text.options import TextOptions
+    from hiero.text.standalone import read_terms
 
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that the partial folder is removed
     report = train(
@@ -72,7 +75,12 @@ def command(
         gold=gold,
         links=links,
         text_options=TextOptions(
-            entities=entities, clauses=clauses, claim_frames=claim_frames, unknown_words=unk, alternatives=alternatives
+            entities=entities,
+            clauses=clauses,
+            claim_frames=claim_frames,
+            unknown_words=unk,
+            terms=read_terms(dictionary, encoding) if dictionary else (),
+            alternatives=alternatives,
         ),
         encoding=encoding,
         force=force,

@@ -106,7 +106,7 @@ class _Directions:
     def __init__(self, covariance: Floats, weights: Floats) -> None:
         spreads = np.sqrt(np.diag(covariance))
         varies = spreads > 1e-4
-        size = np.sqrt(max(weights @ covariance @ weights, 0)) or 1.0
+        size = abs(float(weights @ covariance @ weights)) ** 0.5 or 1.0
         self.axes = size * np.eye(len(weights))[varies] / spreads[varies, None]
         variances, rotation = np.linalg.eigh(self.axes @ covariance @ self.axes.T / size**2)
         # Where features add up to a constant, nothing holds their weights back, so do not move that way at all.

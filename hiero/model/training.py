@@ -10,7 +10,7 @@ import numpy as np
 
 from align import align_corpus, check_model
 from hiero.core.errors import HieroError, InputError
-from hiero.core.progress import Progress
+from hiero.core.progress import Progress, silent
 from hiero.core.ragged import Ragged
 from hiero.corpus.parallel import ParallelCorpus, check_same_length
 from hiero.corpus.prepare import prepare_corpus
@@ -123,7 +123,13 @@ class _Run:
     def prepare(self, bitext: Bitext, languages: tuple[str, str], options: TextOptions | None) -> None:
         with self.stage("Tokenising") as bar:
             self.prepared = prepared = prepare_corpus(
-                bitext.source.lines, bitext.target.lines, *languages, options, threads=self.threads, progress=bar
+                bitext.source.lines,
+                bitext.target.lines,
+                *languages,
+                options,
+                threads=self.threads,
+                progress=bar,
+                aligner=lambda corpus: self._learn_links(corpus, "joint", None, silent),
             )
         if not len(prepared.corpus):
             reasons = "; ".join(f"{reason}: {lines:,}" for reason, lines in prepared.left_out.items() if lines)
@@ -134,11 +140,12 @@ class _Run:
 
     def align(self, aligner: str, gold: GoldLinks | None, given: LinkedText | None) -> None:
         with self.stage("Aligning") as bar:
-            links = given.projected(self.prepared) if given else self._learn_links(aligner, gold, bar)
+            links = (
+                given.projected(self.prepared) if given else self._learn_links(self.prepared.corpus, aligner, gold, bar)
+            )
             self.links = self.prepared.mend_links(links)
 
-    def _learn_links(self, aligner: str, gold: GoldLinks | None, bar: Progress) -> Ragged:
-        corpus = self.prepared.corpus
+    def _learn_links(self, corpus: ParallelCorpus, aligner: str, gold: GoldLinks | None, bar: Progress) -> Ragged:
         source_words, target_words = Vocabulary(corpus.source_words), Vocabulary(corpus.target_words)
         examples = gold.coded(source_words, target_words) if gold else None
         return align_corpus(
