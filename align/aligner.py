@@ -17,9 +17,9 @@ from align.bitext import LONGEST_PIECE, Bitext, Pieces, Runner
 from align.discriminative import SupervisedModel
 from align.gold import Gold
 from align.ibm import IbmModel, IbmScorer
-from align.itg import constrain_posteriors
+from align.itg import constrain_links
 from align.joint import JointModel, JointScorer
-from align.links import hardened, mean_probability
+from align.links import likely_links
 from align.schedule import SCHEDULES, parse_schedule
 from align.settings import Settings
 from align.symmetrise import symmetrise
@@ -90,15 +90,14 @@ class Aligner:
 
     def _align_shard(self, scorer: JointScorer | IbmScorer, shard: Bitext) -> tuple[Ragged, NDArray[np.bool_]]:
         """The links, and which pairs should have been constrained by an ITG but are not."""
-        heuristic, none = self.settings.symmetrisation, np.zeros(len(shard), bool)
-        if heuristic or isinstance(scorer, IbmScorer):
-            return symmetrise(*scorer.directions(shard), heuristic or "grow-diag-final-and"), none
+        heuristic, none = self.settings.symmetrisation or "grow-diag-final-and", np.zeros(len(shard), bool)
+        if isinstance(scorer, IbmScorer):
+            return symmetrise(*scorer.directions(shard), heuristic), none
         if self.supervised:
             return self.supervised.align(shard, scorer)
-        soft, threshold = scorer.posteriors(shard), self.settings.threshold or joint.THRESHOLD
-        if self.settings.model == "itg":
-            return constrain_posteriors(shard, soft, threshold)
-        return hardened(soft, mean_probability(soft) > threshold), none
+        soft = scorer.posteriors(shard)
+        links = symmetrise(*likely_links(soft, self.settings.threshold or joint.THRESHOLD), heuristic)
+        return constrain_links(shard, soft, links) if self.settings.model == "itg" else (links, none)
 
 
 def align_corpus(

@@ -21,7 +21,7 @@ from hiero.core.ragged import Ragged
 POSITIONS_SHAPE = LONGEST_PAIR, LONGEST_PAIR, LONGEST_PAIR + 1
 _SMOOTHING = 10.0  # counts that each source word spreads evenly over the target vocabulary (Moore 2004)
 _HMM_NULL_RATE = 0.3
-_FERTILITY_NULL_RATE = 0.03  # fixed, as EM would give the empty word, which pays no distortion, ever more
+_FERTILITY_NULL_RATE = 0.08  # fixed, as EM would give the empty word, which pays no distortion, ever more
 _LEAST_COUNT = 0.005
 _BEAM = 0.001
 _MARGIN = 5.0

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from align.biparser import Parsed, biparse
 from align.bitext import Bitext
-from align.links import chosen_rows, field, filtered, hardened, mean_probability, row_numbers, soft_links
+from align.links import chosen_rows, contains, field, filtered, hardened, mean_probability, row_numbers, soft_links
 from align.pruning import POSTERIOR, Pruner
 from hiero.core.ragged import Ragged
 
@@ -19,14 +19,14 @@ _TANGLED_SHARE, _TANGLED_WORDS = 1 / 3, 4
 class Grammar(NamedTuple):
     most_words: int  # on one side of a terminal rule
     gaps: bool
-    link_weights: tuple[float, ...]  # of the classifier's probability, of the base model's, and of being a link
+    link_weights: tuple[float, ...]  # of the probability, of the base model's opinion, and of being a link
     shape_weights: tuple[float, ...] = (0.0, 0.0, 0.0)  # of a rule's links after the first, a gap, an inversion
 
 
 class Beliefs(NamedTuple):
     """What is known about a shard's links before parsing."""
 
-    links: Ragged  # soft links; `forward` is the base model's probability, `backward` the best estimate there is
+    links: Ragged  # soft links; `forward` is the base model's opinion, `backward` the best probability there is
     model1: Ragged | None
 
     @property
@@ -65,9 +65,8 @@ def constrain(shard: Bitext, beliefs: Beliefs, grammar: Grammar, pruner: Pruner)
     return chosen_rows(result.links, free, good), ~good
 
 
-def constrain_posteriors(shard: Bitext, soft: Ragged, threshold: float) -> tuple[Ragged, NDArray[np.bool_]]:
-    """`constrain`, with no gold links: a link gains what its probability exceeds the threshold by."""
-    soft = filtered(soft, mean_probability(soft) > threshold + _LEAST_GAIN)
-    probabilities = mean_probability(soft)
-    beliefs = Beliefs(soft_links(soft, probabilities, probabilities), None)
-    return constrain(shard, beliefs, Grammar(MOST_WORDS, False, (1, 0, -threshold)), POSTERIOR._replace(beam=1))
+def constrain_links(shard: Bitext, soft: Ragged, base: Ragged) -> tuple[Ragged, NDArray[np.bool_]]:
+    """`constrain`, with no gold links. A link of the base model gains by its probability; any other loses."""
+    in_base = contains(hardened(soft), base)
+    beliefs = Beliefs(soft_links(soft, in_base, mean_probability(soft)), None)
+    return constrain(shard, beliefs, Grammar(MOST_WORDS, False, (0.3, 0.3, -0.3)), POSTERIOR._replace(beam=1))

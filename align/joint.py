@@ -15,15 +15,14 @@ from align.bitext import Bitext, Runner, recoded
 from align.forms import CLASSES, Forms
 from align.jumps import JumpTable, estimate_jumps, initial_jumps
 from align.lexicon import Entries, meetings
-from align.links import field, hardened
 from align.table import PairTable, Tally
 from hiero.core.ragged import Ragged, offsets_of
 
 MODEL1_PASSES, HMM_PASSES = 1, 2
 TRAINING_PASSES = 1 + MODEL1_PASSES + HMM_PASSES
-THRESHOLD = 0.4  # the mean of the two directions' probabilities that makes a link
+THRESHOLD = 0.3  # the probability that makes a link in one direction
 
-_DISCOUNT = 1.0
+_DISCOUNT = 0.15
 _LIKENESS = 2.0
 _TENSION = 2.0
 _LEAST_COUNT = 0.01
@@ -126,11 +125,6 @@ class JointScorer:
 
     def posteriors(self, shard: Bitext) -> Ragged:
         return self._expect(shard, self._jumps, 0, False)[0]
-
-    def directions(self, shard: Bitext) -> tuple[Ragged, Ragged]:
-        """The links that each direction finds likelier than not."""
-        soft = self.posteriors(shard)
-        return hardened(soft, field(soft, "forward") > 0.501), hardened(soft, field(soft, "backward") > 0.501)
 
     def lexical_posteriors(self, shard: Bitext) -> Ragged:
         """Soft links under plain Model 1, which knows nothing of word order."""

@@ -36,6 +36,11 @@ def hardened(soft: Ragged, keep: NDArray[np.bool_] | None = None) -> Ragged:
     return Ragged(np.stack((field(kept, "source"), field(kept, "target")), 1).astype(np.int32), kept.offsets)
 
 
+def likely_links(soft: Ragged, threshold: float) -> tuple[Ragged, Ragged]:
+    """Those of the forward and of the backward direction."""
+    return hardened(soft, field(soft, "forward") > threshold), hardened(soft, field(soft, "backward") > threshold)
+
+
 def soft_links(like: Ragged, forward: NDArray[Any], backward: NDArray[Any]) -> Ragged:
     """The same soft links with other values."""
     records: NDArray[Any] = like.values.copy()

@@ -21,7 +21,7 @@ class Settings:
     model: str = "default"
     schedule: str | None = None  # the IBM models and the HMM
     classes: int | None = None  # the same
-    symmetrisation: str | None = None  # the same, and the joint model
+    symmetrisation: str | None = None  # all but DITG and HP-DITG
     threshold: float | None = None  # the joint model and ITG
     pruner: str | None = None  # DITG and HP-DITG
     seed: int = 0
@@ -45,7 +45,7 @@ class Settings:
             raise HieroError(f"The aligner {model} learns from gold links. Give some with --gold, or choose itg.")
         for option, value, models in (
             ("classes", self.classes, SCHEDULES),
-            ("symmetrise", self.symmetrisation, ("joint", *SCHEDULES)),
+            ("symmetrise", self.symmetrisation, ("joint", "itg", *SCHEDULES)),
             ("threshold", self.threshold, ("joint", "itg")),
             ("pruner", self.pruner, SUPERVISED_MODELS),
         ):
@@ -57,12 +57,10 @@ class Settings:
     def _check_values(self) -> None:
         if self.symmetrisation is not None:
             check_heuristic(self.symmetrisation)
-            if self.threshold is not None:
-                raise HieroError("--symmetrise and --threshold are two ways to choose links. Give just one.")
         if self.pruner is not None and self.pruner not in PRUNERS:
             raise HieroError(f"Unknown pruner {self.pruner!r}. Choose from {', '.join(PRUNERS)}.")
-        if self.threshold is not None and not 0.01 <= self.threshold <= 0.99:
-            raise HieroError("The threshold is a probability. Give one from 0.01 to 0.99.")
+        if self.threshold is not None and not 0.05 <= self.threshold <= 0.99:
+            raise HieroError("The threshold is a probability. Give one from 0.05 to 0.99.")
         if self.classes is not None and not 1 <= self.classes <= MOST_CLASSES:
             raise HieroError(f"The number of word classes must be from 1 to {MOST_CLASSES}.")
 

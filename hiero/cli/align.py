@@ -68,7 +68,7 @@ def command(
     classes: Annotated[int | None, typer.Option(help="Word classes for the IBM models.", show_default="50")] = None,
     symmetrise: Annotated[str | None, typer.Option("--symmetrise", "--symmetrize", help=HEURISTICS_HELP)] = None,
     threshold: Annotated[
-        float | None, typer.Option(help="The probability that makes a link.", show_default="0.4")
+        float | None, typer.Option(help="The probability that makes a link in one direction.", show_default="0.3")
     ] = None,
     pruner: Annotated[str | None, typer.Option(help="dpdi, posterior or tic-tac-toe.", show_default="dpdi")] = None,
     save: Annotated[Path | None, typer.Option(help="Save the trained aligner to this file.")] = None,
@@ -106,9 +106,9 @@ def command(
         raise HieroError("A loaded aligner is already trained. Leave out --load, or the options for training.")
     else:
         aligner = load_aligner(load)
-        if symmetrise is not None or threshold is not None:
-            settings = replace(aligner.settings, symmetrisation=symmetrise, threshold=threshold)
-            aligner = replace(aligner, settings=settings.resolved(settings.model in SUPERVISED_MODELS))
+        settings = replace(aligner.settings, symmetrisation=symmetrise or aligner.settings.symmetrisation)
+        settings = settings if threshold is None else replace(settings, threshold=threshold)
+        aligner = replace(aligner, settings=settings.resolved(settings.model in SUPERVISED_MODELS))
 
     with ExitStack() as files:  # opened first, so that a bad path does not cost a training run
         out, *table_files = (files.enter_context(open_output(path)) for path in (output, *tables))

@@ -151,7 +151,7 @@ def test_a_model_file_with_wrong_arrays_is_refused(model, toy, tmp_path, monkeyp
     [
         Settings("giza"),
         Settings("ditg"),
-        Settings("itg", symmetrisation="union"),
+        Settings("ibm4", threshold=0.5),
         Settings("ibm4", "1:5"),
         Settings(threshold=2),
     ],

@@ -5,7 +5,8 @@ import pytest
 
 from align.biparser import biparse, span_features
 from align.bitext import Bitext
-from align.itg import Grammar, constrain_posteriors
+from align.itg import Grammar, constrain_links
+from align.links import hardened
 from align.pruning import POSTERIOR, consistent_spans
 from hiero.core.ragged import Ragged
 
@@ -91,7 +92,7 @@ def test_long_and_tangled_pairs_keep_their_links():
     tangled = dict.fromkeys(((i, 7 * i % 31) for i in range(31)), 0.9)
     long = dict.fromkeys(((i, i) for i in range(151)), 0.9)
     for given in tangled, long:
-        links, unconstrained = constrain_posteriors(blank_pair(len(given), len(given)), soft(given), 0.4)
+        links, unconstrained = constrain_links(blank_pair(len(given), len(given)), soft(given), hardened(soft(given)))
         assert unconstrained.tolist() == [True]
         assert list(map(tuple, links[0].tolist())) == list(given)
 
