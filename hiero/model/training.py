@@ -30,6 +30,7 @@ from hiero.text.options import TextOptions
 from hiero.tune.tuner import best_round, tune
 
 STARTING_WEIGHTS = {**DEFAULT_WEIGHTS, "LanguageModel": 1.0, "WordPenalty": -2.0, "Glue": 0.0, "PassThrough": -4.0}
+_TOY_CORPUS_PAIRS = 50
 _TUNING_CACHE_BYTES = 4 << 30  # enough to extract the dev set's rules only once
 
 
@@ -139,6 +140,8 @@ class _Run:
         self.report.left_out, self.report.notes = dict(prepared.left_out), dict(prepared.notes)
 
     def align(self, aligner: str, gold: GoldLinks | None, given: LinkedText | None) -> None:
+        if aligner == "default" and not gold and len(self.prepared.corpus) < _TOY_CORPUS_PAIRS:
+            aligner = "hmm"  # the default distrusts words that it sees only once, and here that is most of them
         with self.stage("Aligning") as bar:
             links = (
                 given.projected(self.prepared) if given else self._learn_links(self.prepared.corpus, aligner, gold, bar)
