@@ -6,7 +6,6 @@ gets them. Its time a sentence leaves out loading, which is measured by a run wi
 
 import time
 from collections.abc import Callable, Iterator
-from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -53,7 +52,7 @@ def cdec_figures(peers: Path, files: list[Path], lines: list[str], work: Path) -
 def main() -> None:
     parser = argument_parser(__doc__)
     parser.add_argument("--corpus", nargs="+", default=["ipc-zh-en", "pydocs-zh-en"], help="folders of tokenised/")
-    parser.add_argument("--lines", type=int, default=200)
+    parser.add_argument("--lines", type=int, default=200, help="how many lines from the end of the test set")
     options = parser.parse_args()
     work = options.work.resolve()
 
@@ -61,7 +60,7 @@ def main() -> None:
         for name in options.corpus:
             folder = options.data / "tokenised" / name
             files = [unpacked(folder / f"train.{part}.xz", work) for part in ("src", "tgt", "links")]
-            lines = list(islice(read_lines(folder / "test.src"), options.lines))
+            lines = list(read_lines(folder / "test.src"))[-options.lines :]
             yield [name, "Hiero", *(f"{figure:.3g}" for figure in hiero_figures(files, lines, work))]
             if options.peers:
                 figures = cdec_figures(options.peers.resolve(), files, lines, work)
