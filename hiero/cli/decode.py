@@ -40,8 +40,8 @@ PassThroughOption = Annotated[
     typer.Option(
         case_sensitive=False,
         show_default="as the dialect does",
-        help="Which words may be copied to the output: those with no one-word rule (unknown), the same but only in "
-        "lines that have no other translation (needed), all or none.",
+        help="Which words may be copied to the output: those with no one-word rule (unknown), as few of those "
+        "as possible (needed), all or none.",
     ),
 ]
 KeepEntities = Annotated[

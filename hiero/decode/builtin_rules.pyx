@@ -44,7 +44,7 @@ cdef class GlueRules(RuleSource):
     cdef vector[bint] may_be_first, may_be_next
     cdef bint count_first
 
-    def __init__(self, first_labels, next_labels, str feature, bint count_first):
+    def __cinit__(self, first_labels, next_labels, str feature, bint count_first):
         self.labels = Vocabulary([GLUED, SENTENCE, *first_labels, *next_labels])
         self.may_be_first = [label in first_labels for label in self.labels]
         self.may_be_next = [label in next_labels for label in self.labels]
@@ -100,7 +100,7 @@ cdef class PassThroughRules(RuleSource):
     cdef vector[float] values
     cdef str suffix
 
-    def __init__(self, values, str feature, str suffix not None=""):
+    def __cinit__(self, values, str feature, str suffix not None=""):
         self.labels, self.values = Vocabulary(values), list(values.values())
         self.feature_names, self.suffix = [feature], suffix
 

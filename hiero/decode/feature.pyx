@@ -38,7 +38,9 @@ cdef class PythonScorer(Scorer):
     cdef HashMap words, joins  # to positions in `answers`
     cdef vector[Phrase] answers
 
-    def __init__(self, feature):
+    def __cinit__(self, feature):
+        if feature.lasting_states:
+            raise ValueError("a feature written in Python numbers its states anew in each sentence, so they cannot last")
         self.feature = feature
 
     def __dealloc__(self):

@@ -40,7 +40,9 @@ cdef class NgramScorer(Scorer):
         cdef const int32_t[::1] ids
         self.id_arrays = [self.model_ids(words) for words in vocabularies]
         self.ids.clear()
-        for ids in self.id_arrays:
+        for ids, words in zip(self.id_arrays, vocabularies):
+            if len(ids) < len(words):
+                raise ValueError("model_ids must give an id for each word")
             self.ids.push_back(&ids[0])
         return 0
 

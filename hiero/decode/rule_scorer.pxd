@@ -21,6 +21,7 @@ cdef struct Table:
     int32_t rule_limit
     bint fallback
     bint at_start
+    double handicap  # taken off the score of each of its rules
     bint lasting  # whether its rules are the same in every sentence
     int32_t start_marker  # among its target words
     int32_t end_marker

@@ -63,7 +63,7 @@ cdef class RuleCache:
 cdef class RuleScorer:
     """One thread's view of a system's rule tables and features under one set of weights."""
 
-    def __cinit__(self, system, weights):
+    def __cinit__(self, system, weights, double handicap):
         cdef Table* table
         self.sources = [entry.source for entry in system.tables]
         self.tables.resize(len(system.tables))
@@ -73,6 +73,7 @@ cdef class RuleScorer:
             table.rule_limit = min(entry.rule_limit or INT32_MAX, INT32_MAX)
             table.fallback = entry.fallback
             table.at_start = entry.at_start
+            table.handicap = handicap if entry.last_resort else 0
             table.lasting = entry.source.target_words is not None
             table.own_labels = entry.source.labels.ids_of(system.labels).tolist()
             table.system_labels = system.labels.ids_of(entry.source.labels).tolist()
@@ -142,7 +143,7 @@ cdef class RuleScorer:
                 continue
             scored = <ScoredRule*>arena_allocate(&self.scratch, stride)
             self.score_runs(prefix.table, rule, prefix.gaps, scored)
-            score = self.word_weight * self.counted_words(prefix.table, rule)
+            score = self.word_weight * self.counted_words(prefix.table, rule) - table.handicap
             for k in range(<size_t>rule.feature_count):
                 score += table.weights[rule.features[k]] * rule.values[k]
             for k in range(self.scorers.size()):

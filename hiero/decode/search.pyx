@@ -6,13 +6,29 @@ from libcpp.vector cimport vector
 
 from hiero.decode.chart cimport Chart
 from hiero.decode.cube cimport CubePruner
-from hiero.decode.forest cimport Constituent, hypothesis_at
+from hiero.decode.forest cimport Application, Constituent, hypothesis_at
 from hiero.decode.kbest cimport Derivation, KBest
 from hiero.decode.readout cimport Readout
 from hiero.decode.rule_scorer cimport RuleCache, RuleScorer
 from hiero.grammar.lattice cimport Lattice
 
 import numpy as np
+
+# Sizes of a parse, in uses of rules.
+cdef size_t TINY_PARSE = 1000
+cdef size_t LARGEST_UNPRUNED_PARSE = 1000000
+
+
+cdef size_t rule_uses(vector[Constituent*]& constituents) noexcept nogil:
+    cdef size_t uses = 0
+    cdef Constituent* constituent
+    cdef const Application* application
+    for constituent in constituents:
+        application = constituent.applications
+        while application != NULL:
+            uses += application.group.size
+            application = application.next
+    return uses
 
 
 cdef double score_scale(stateful_weights, all_weights) except -1:
@@ -31,19 +47,36 @@ cdef class Search:
     cdef object weights
     cdef size_t feature_count
 
-    def __cinit__(self, system, weights):
+    def __cinit__(self, system, weights, double handicap):
         self.weights, self.feature_count = weights, len(system.feature_names)
-        self.rules = RuleScorer(system, weights)
+        self.rules = RuleScorer(system, weights, handicap)
         self.chart = Chart(self.rules, system)
         self.pruner = CubePruner(self.rules, score_scale(self.rules.scorer_weights, weights.values()))
         self.kbest = KBest(self.rules)
         self.readout = Readout(self.rules, system)
 
-    def run(self, Lattice lattice not None, RuleCache cache, double pop_limit, size_t count, size_t describe):
+    cdef double limit_for_list(self, double pop_limit, double tiny_pop_limit) noexcept nogil:
+        """Pruning that keeps the best translation may still lose the hundredth, so prune less where that is cheap."""
+        cdef size_t uses = rule_uses(self.chart.constituents)
+        if self.rules.scorers.empty() and uses <= LARGEST_UNPRUNED_PARSE:  # then the forest is as large as the parse
+            return 0
+        return tiny_pop_limit if uses <= TINY_PARSE else pop_limit
+
+    def run(
+        self,
+        Lattice lattice not None,
+        RuleCache cache,
+        double pop_limit,
+        double tiny_pop_limit,
+        size_t count,
+        size_t describe,
+    ):
         """Up to `count` translations: their texts, feature values, scores and the first `describe` ones' steps."""
         cdef Constituent* root = NULL
         cdef Derivation* derivation
         cdef vector[Derivation*] derivations
+        if len(lattice.arc_features) + 2 != lattice.arcs.size():
+            raise ValueError("the lattice was changed after it was made")
         self.rules.begin(lattice, cache)
         self.readout.begin(lattice)
         self.chart.begin(lattice, [
@@ -53,6 +86,8 @@ cdef class Search:
         with nogil:
             self.kbest.clear()
             if self.chart.parse():
+                if count > 1:
+                    pop_limit = self.limit_for_list(pop_limit, tiny_pop_limit)
                 self.pruner.search(self.chart.constituents, pop_limit or INFINITY, count > 1)
                 root = self.chart.constituents.back()
             while root != NULL and root.hypothesis_count and derivations.size() < count:

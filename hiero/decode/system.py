@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from hiero.core.errors import HieroError
 from hiero.corpus.vocabulary import Vocabulary
@@ -12,7 +12,9 @@ from hiero.decode.features import Feature, NgramFeature
 from hiero.grammar.source import RuleSource
 from hiero.lm import LanguageModel
 
-PassThrough = Literal["unknown", "all", "none"]
+PassThrough = Literal["needed", "unknown", "all", "none"]
+
+DEFAULT_MAX_SPAN = 15
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,27 @@ class RuleTable:
     fallback: bool = False  # used only for words that have no one-word rule in an earlier table
     renamed: Sequence[str] | None = None  # in place of the source's feature names
     at_start: bool = False  # its rules must start at the first word
+    last_resort: bool = False  # a translation uses as few of its rules as it can, whatever they score
+
+    def __post_init__(self) -> None:
+        # Native code trusts a source's labels and feature names to fit its rules, and a Python class could replace them.
+        if not isinstance(self.source, RuleSource) or any(hasattr(self.source, a) for a in ("__dict__", "__slots__")):
+            raise TypeError("a rule source comes from load_grammar or an index, or is written in Cython")
+        if min(self.max_span or 0, self.rule_limit or 0) < 0:
+            raise ValueError("max_span and rule_limit cannot be negative")
 
     @property
     def feature_names(self) -> Sequence[str]:
         return self.source.feature_names if self.renamed is None else self.renamed
+
+
+def labels_of(tables: Sequence[RuleTable]) -> list[str]:
+    return list(dict.fromkeys(label for table in tables for label in table.source.labels))
+
+
+def check_goal(goal: str, labels: Sequence[str]) -> None:
+    if goal not in labels:
+        raise HieroError(f"No rule has the goal label [{goal}]. Choose one of: {', '.join(labels[:20])}.")
 
 
 class WordPenalty(NamedTuple):
@@ -53,7 +72,7 @@ class System:
             raise ValueError("a table needs one name for each feature of its source")
         self.tables, self.features, self.word_penalty = tuple(tables), tuple(features), word_penalty
         self.goal_labels, self.arc_features = frozenset(goal_labels), tuple(arc_features)
-        self.labels = Vocabulary(label for table in tables for label in table.source.labels)
+        self.labels = Vocabulary(labels_of(tables))
         names = [name for table in tables for name in table.feature_names]
         names += [*(feature.name for feature in features), word_penalty.name, *arc_features]
         self.feature_names = list(dict.fromkeys(names))
@@ -62,11 +81,15 @@ class System:
             feature.expect(table.source.target_words for table in tables if table.source.target_words is not None)
 
 
+def pass_through_table(rules: RuleSource, mode: PassThrough) -> RuleTable:
+    return RuleTable(rules, fallback=mode != "all", last_resort=mode == "needed")
+
+
 def standard_system(
     grammars: Sequence[RuleSource | RuleTable],
     language_models: Sequence[LanguageModel | Feature] = (),
     *,
-    max_span: int | None = 15,
+    max_span: int | None = DEFAULT_MAX_SPAN,
     rule_limit: int | None = None,
     pass_through: PassThrough = "unknown",
     goal: str | None = None,
@@ -74,11 +97,13 @@ def standard_system(
 ) -> System:
     """Grammars with glue and pass-through rules. Glue joins pieces of any label; a `goal` label turns it off."""
     tables = [entry if isinstance(entry, RuleTable) else RuleTable(entry, max_span, rule_limit) for entry in grammars]
+    if pass_through not in get_args(PassThrough):
+        raise ValueError(f"pass_through must be one of {get_args(PassThrough)}")
     if pass_through != "none":
-        tables.append(RuleTable(PassThroughRules({"X": 1}, "PassThrough"), fallback=pass_through == "unknown"))
-    labels = list(dict.fromkeys(label for table in tables for label in table.source.labels))
-    if goal is not None and goal not in labels:
-        raise HieroError(f"No rule has the goal label [{goal}]. Choose one of: {', '.join(labels[:20])}.")
+        tables.append(pass_through_table(PassThroughRules({"X": 1}, "PassThrough"), pass_through))
+    labels = labels_of(tables)
+    if goal is not None:
+        check_goal(goal, labels)
     first_labels, next_labels = (labels, labels) if goal is None else ([goal], [])
     tables.append(RuleTable(GlueRules(first_labels, next_labels, "Glue", count_first=False)))
     features = [

@@ -3,12 +3,11 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from hiero.core.errors import HieroError
+from hiero.decode.system import PassThrough
 from hiero.grammar.symbols import DIALECTS, dialect_number
-
-PassThrough = Literal["needed", "unknown", "all", "none"]
 
 LN_10 = math.log(10)
 MAX_MODELS = 100

@@ -10,11 +10,12 @@ from hiero.corpus.vocabulary import SENTENCE_END, SENTENCE_START
 from hiero.decode import Decoder, RuleTable, System
 from hiero.decode.builtin_rules import SENTENCE, GlueRules, PassThroughRules
 from hiero.decode.features import NgramFeature
-from hiero.formats.conventions import CDEC, JOSHUA, MOSES, PassThrough
+from hiero.decode.kenlm_feature import KenlmFeature, KnownWords
+from hiero.decode.system import check_goal, labels_of, pass_through_table
+from hiero.decode.tallies import TalliedRules
+from hiero.formats.conventions import CDEC, JOSHUA, MOSES
 from hiero.formats.entities import spelt_like
-from hiero.formats.kenlm_binary import KenlmFeature, KnownWords
 from hiero.formats.recipe import UNREPORTED, Glue, GrammarFile, ModelFile, Recipe
-from hiero.formats.tallies import TalliedRules
 from hiero.formats.weights import mismatches
 from hiero.grammar.files import UNNAMED, load_grammar
 from hiero.grammar.packed import PackedGrammar, Packer
@@ -79,7 +80,7 @@ class Engine:
         ]
         self._seen: dict[str, None] = {}  # the features of every decoder so far
         self._shared = lru_cache(8)(self._decoder)
-        self.decoder = next(self.decoders())
+        self.decoder = self.decoder_for()
 
     def _load(self, entry: GrammarFile) -> PackedGrammar:
         recipe = self.recipe
@@ -137,15 +138,15 @@ class Engine:
             rules: RuleSource = GlueRules(pieces, pieces, glue.name, glue.count_first)
             yield RuleTable(TalliedRules(rules, glue.each_rule) if glue.each_rule else rules)
 
-    def _decoder(self, mode: PassThrough, arc_features: Iterable[str], added: Sequence[RuleTable] = ()) -> Decoder:
+    def _decoder(self, arc_features: Iterable[str], added: Sequence[RuleTable] = ()) -> Decoder:
         recipe, copying = self.recipe, self.recipe.copying
         tables = [*self._tables, *added]
-        if mode != "none":
+        if copying.mode != "none":
             rules = PassThroughRules(copying.values, copying.name, copying.suffix)
-            tables.append(self._tallied(RuleTable(rules, fallback=mode == "unknown"), copying.each_rule))
-        labels = list(dict.fromkeys(label for table in tables for label in table.source.labels))
-        if recipe.goal and recipe.goal not in labels and not (recipe.glue or recipe.segments):
-            raise HieroError(f"No rule has the goal label [{recipe.goal}]. Choose one of: {', '.join(labels[:20])}.")
+            tables.append(self._tallied(pass_through_table(rules, copying.mode), copying.each_rule))
+        labels = labels_of(tables)
+        if recipe.goal and not (recipe.glue or recipe.segments):
+            check_goal(recipe.goal, labels)
         if self._own_glue:
             goals = [recipe.goal] if recipe.goal else labels
         else:
@@ -158,20 +159,16 @@ class Engine:
         self._seen.update(dict.fromkeys(system.feature_names))
         return Decoder(system, weights=recipe.weights, pop_limit=recipe.pop_limit)
 
-    def decoders(self, grammars: Sequence[str] = (), arc_features: frozenset[str] = frozenset()) -> Iterator[Decoder]:
-        """The decoders to try in turn on a sentence that brings these grammars and features."""
+    def decoder_for(self, grammars: Sequence[str] = (), arc_features: frozenset[str] = frozenset()) -> Decoder:
+        """The decoder for a sentence that brings these grammars and features."""
         entries = [GrammarFile(path, self.recipe.convention.owner, self.recipe.max_span) for path in grammars]
         added = [self._table(entry, self._load(entry), lasting=False) for entry in entries]
-        mode = self.recipe.copying.mode
-        modes: list[PassThrough] = ["none", "unknown"] if mode == "needed" else [mode]
-        for mode in modes:
-            yield self._decoder(mode, arc_features, added) if added else self._shared(mode, arc_features)
+        return self._decoder(arc_features, added) if added else self._shared(arc_features)
 
     def weight_warnings(self) -> list[str]:
         """About the weights and the features of the sentences so far."""
         features = dict.fromkeys(name for name in list(self._seen) if name != UNREPORTED)
         optional = {*self._unknown, *self.recipe.by_arity}
         if self.recipe.copying.mode == "needed":
-            features[self.recipe.copying.name] = None
             optional.add(self.recipe.copying.name)
         return mismatches(self.recipe.weights, features, optional)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from hiero.corpus.vocabulary import Vocabulary
-from hiero.formats.kenlm_binary import KnownWords
+from hiero.decode.kenlm_feature import KnownWords
 from hiero.grammar.packed import PackedGrammar
 
 _ENTITIES = {

@@ -10,8 +10,8 @@ from hiero.decode.features import NgramFeature
 from hiero.formats.conventions import CDEC, JOSHUA, MOSES, convention_of
 from hiero.formats.engine import Engine, has_markers
 from hiero.formats.entities import already_escaped, escaped
+from hiero.formats.groups import group_names
 from hiero.formats.recipe import Recipe
-from hiero.formats.vectors import group_names
 from hiero.formats.weights import format_weights
 from hiero.grammar import save_text
 from hiero.lm import unpack, write_arpa

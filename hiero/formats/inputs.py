@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hiero.corpus.vocabulary import split_tokens
-from hiero.formats.config_file import locate
+from hiero.formats.fields import SyntaxProblem, excerpt, locate
 from hiero.formats.plf import read_plf
 from hiero.formats.recipe import Recipe
-from hiero.formats.vectors import SyntaxProblem, excerpt
 from hiero.grammar.lattice import Lattice
 
 MAX_SENTENCE_GRAMMARS = 100

@@ -18,10 +18,11 @@ from hiero.decode.mbr import consensus
 from hiero.formats.conventions import CDEC
 from hiero.formats.derivations import format_tree, list_steps
 from hiero.formats.engine import Engine
+from hiero.formats.fields import SyntaxProblem
+from hiero.formats.groups import group_sizes
 from hiero.formats.inputs import Sentence, read_sentence
 from hiero.formats.nbest import Entry, escape_text, format_entry, format_features
 from hiero.formats.recipe import UNREPORTED
-from hiero.formats.vectors import SyntaxProblem, group_sizes
 from hiero.text.files import read_lines
 
 
@@ -94,15 +95,14 @@ class Job:
         )
 
     def _candidates(self, sentence: Sentence, target: str | None) -> list[_Candidate]:
-        for decoder in self.engine.decoders(sentence.grammars, sentence.arc_features):
-            try:
-                if target is None:
-                    return self._search(decoder, sentence)
-                best = force(decoder, sentence.lattice, split_tokens(target))
-                return [_Candidate(best.text, self._reported(best.features.items()), best.score, best)]
-            except NoTranslationError:
-                continue
-        return []
+        decoder = self.engine.decoder_for(sentence.grammars, sentence.arc_features)
+        try:
+            if target is None:
+                return self._search(decoder, sentence)
+            best = force(decoder, sentence.lattice, split_tokens(target))
+        except NoTranslationError:
+            return []
+        return [_Candidate(best.text, self._reported(best.features.items()), best.score, best)]
 
     def _search(self, decoder: Decoder, sentence: Sentence) -> list[_Candidate]:
         request, wanted = self.request, self.recipe.nbest or 1

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from hiero.core.errors import InputError
 from hiero.corpus.vocabulary import split_tokens
 from hiero.formats.conventions import Conversion
-from hiero.formats.vectors import SyntaxProblem, excerpt, group_sizes, grouped, read_number, ungrouped
+from hiero.formats.fields import SyntaxProblem, excerpt, read_number
+from hiero.formats.groups import group_sizes, grouped, ungrouped
 from hiero.text.files import StrPath, read_lines
 
 # A word that would be read as a separator gets a backslash, as in grammars.

@@ -15,7 +15,7 @@ from typing import NamedTuple
 from hiero.corpus.vocabulary import split_tokens
 from hiero.decode.decoder import MAX_INPUT_WORDS
 from hiero.formats.conventions import Convention
-from hiero.formats.vectors import SyntaxProblem, excerpt, read_number
+from hiero.formats.fields import SyntaxProblem, excerpt, read_number
 
 MAX_ARCS = MAX_INPUT_WORDS
 MAX_ARC_VALUES = 1000

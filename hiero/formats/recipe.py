@@ -5,10 +5,9 @@ from dataclasses import dataclass, field
 
 from hiero.core.errors import HieroError
 from hiero.decode.decoder import DEFAULT_POP_LIMIT
-from hiero.decode.system import WordPenalty
-from hiero.formats.conventions import CDEC, MAX_MODELS, MOSES, Convention, PassThrough, Role, convention_of
+from hiero.decode.system import DEFAULT_MAX_SPAN, PassThrough, WordPenalty
+from hiero.formats.conventions import CDEC, MAX_MODELS, MOSES, Convention, Role, convention_of
 
-DEFAULT_MAX_SPAN = 15
 UNREPORTED = " "  # the name of a feature that the recipe does not have; no file can spell it
 
 

@@ -5,7 +5,8 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from hiero.core.errors import HieroError, InputError
-from hiero.formats.vectors import SyntaxProblem, excerpt, group_names, group_sizes, grouped, numbered_lines, read_number
+from hiero.formats.fields import SyntaxProblem, excerpt, numbered_lines, read_number
+from hiero.formats.groups import group_names, group_sizes, grouped
 from hiero.text.files import StrPath
 
 _EMPTY = re.compile(r'[\s,;"|]*|\s*(#|//).*|\s*\[weight\]\s*|sep=.')

@@ -41,8 +41,10 @@ def test_a_line_without_a_parse_keeps_its_place(run_hiero):
 def test_words_are_copied_only_where_needed_if_that_has_no_weight(run_hiero, tmp_path):
     (tmp_path / "grammar").write_text("[X] ||| A B ||| ab ||| Cost=5 Other=1\n")
     (tmp_path / "weights").write_text("Cost -1\nGlue 0\nWordPenalty 0\nStray 1\n")
-    result = run_hiero("decode", "-g", tmp_path / "grammar", "-w", tmp_path / "weights", "--scores", stdin="A B\nC\n")
-    assert result.stdout == "ab ||| -5\nC ||| 0\n"
+    result = run_hiero(
+        "decode", "-g", tmp_path / "grammar", "-w", tmp_path / "weights", "--scores", stdin="A B\nC\nA B C\n"
+    )
+    assert result.stdout == "ab ||| -5\nC ||| 0\nab C ||| -5\n"
     assert "do nothing: Stray." in result.stderr and "count as 0: Other." in result.stderr
 
 

@@ -5,8 +5,11 @@ import pytest
 from hiero.core.errors import HieroError
 from hiero.core.parallel import ordered_map
 from hiero.decode import Decoder, NoTranslationError, PythonFeature
+from hiero.decode.builtin_rules import GlueRules, PassThroughRules
 from hiero.decode.decoder import MAX_INPUT_WORDS
 from hiero.decode.mbr import consensus
+from hiero.grammar.lattice import Lattice
+from hiero.grammar.source import RuleSource
 
 GRAMMAR = """\
 [X] ||| [X,1] 的 [X,2] ||| [X,2] of the [X,1] ||| Cost=0.5 ||| 1-1
@@ -136,3 +139,48 @@ def test_consensus_prefers_the_text_that_others_agree_with():
 def test_a_word_cannot_hold_white_space(decoder, word):
     with pytest.raises(ValueError, match="white space"):
         decoder.translate([word])
+
+
+def test_needed_pass_through_copies_as_few_words_as_it_can(grammar_of):
+    rules = "[X] ||| a b ||| AB ||| Cost=5.1\n[X] ||| b c ||| BC ||| Cost=7.1\n"
+    nbest = Decoder([grammar_of(rules)], weights={"Cost": -1}, pass_through="needed").nbest(["a", "b", "c", "z"], 9)
+    assert nbest.texts == ["AB c z", "a BC z"]
+    assert nbest.scores == pytest.approx([-5.1, -7.1], abs=1e-6)
+    assert (nbest.best.score, nbest.best.copied, len(nbest.features)) == (nbest.scores[0], {1: 2, 2: 3}, 2)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"pop_limit": float("nan")},
+        {"max_span": -1},
+        {"rule_limit": -1},
+        {"pass_through": "some"},
+        {"weights": {"Cost": 1e39}},
+    ],
+)
+def test_senseless_options_are_refused(grammar_of, options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        Decoder([grammar_of(GRAMMAR)], **options)
+
+
+def test_objects_that_would_mislead_native_code_are_refused(decoder):
+    class Source(RuleSource):
+        def match(self, lattice):
+            return None
+
+    class Lasting(PythonFeature):
+        name, lasting_states, word, join = "Lasting", True, None, None
+
+    for source in Source(), None:
+        with pytest.raises(TypeError, match="rule source"):
+            Decoder([source])
+    for kind in GlueRules, PassThroughRules:
+        with pytest.raises(TypeError):
+            kind.__new__(kind)
+    with pytest.raises(ValueError, match="cannot last"):
+        Decoder([], [Lasting()]).translate(["泵"])
+    lattice = Lattice.from_words(["泵"])
+    lattice.arc_features.extend([{"Cost": 1}] * 9)
+    with pytest.raises(ValueError, match="was changed"):
+        decoder.translate(lattice)

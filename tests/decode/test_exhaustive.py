@@ -164,3 +164,23 @@ def test_forced_decoding_finds_the_best_derivation_of_a_target(problem):
         assert list(forced.features) == problem.decoder.feature_names
         with pytest.raises(NoTranslationError):
             force(problem.decoder, sentence, [*text.split(), "z"])
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_lists_from_an_ambiguous_forest_are_exact_at_the_default_pop_limit(grammar_of, model_of, seed):
+    rng = random.Random(seed)
+    rules = [
+        ("X", [word], [text], {"F": round(rng.uniform(-3, 0), 3)}) for word in "abcde" for text in rng.sample("pqrs", 2)
+    ]
+    rules += [("X", [["X"], ["X"]], order, {"F": round(rng.uniform(-2, 0), 3)}) for order in ([0, 1], [1, 0])]
+    model = model_of([" ".join(rng.choices("pqrs", k=5)) for _ in range(20)])
+    weights = {"F": 1, "LanguageModel": 1, "Glue": -0.3, "WordPenalty": 0}
+    expected = all_translations(rules, "abcde", weights, {"LanguageModel": model}, 15)
+    nbest = Decoder([grammar_of("".join(map(written, rules)))], [model], weights).nbest([*"abcde"], 100)
+    assert nbest.scores == pytest.approx(sorted(expected.values(), reverse=True)[:100], abs=1e-3)
+
+
+def test_without_a_language_model_a_list_keeps_its_worst_translations(grammar_of):
+    grammar = grammar_of("[X] ||| a ||| p ||| F=0\n[X] ||| b ||| q ||| F=0\n[X] ||| a b ||| r ||| F=-900\n")
+    nbest = Decoder([grammar], weights={"F": 1}).nbest([*"ab", *"a" * 60], 9)
+    assert nbest.scores.tolist() == [0, -900]

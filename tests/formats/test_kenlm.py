@@ -7,8 +7,8 @@ import pytest
 from hiero.core.errors import InputError
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.decode import Decoder
+from hiero.decode.kenlm_feature import KenlmFeature
 from hiero.formats.engine import Engine
-from hiero.formats.kenlm_binary import KenlmFeature
 from hiero.formats.recipe import plain_recipe
 from hiero.grammar import load_grammar
 from hiero.lm import estimate, pack, write_arpa

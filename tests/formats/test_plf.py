@@ -3,8 +3,8 @@ import random
 import pytest
 
 from hiero.formats.conventions import CDEC, JOSHUA, MOSES
+from hiero.formats.fields import SyntaxProblem
 from hiero.formats.plf import read_plf
-from hiero.formats.vectors import SyntaxProblem
 
 
 def best_paths(arcs, final):

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Mapping
 
-from hiero.formats.cdec_ini import read_cdec_ini
-from hiero.formats.config_file import ConfigFile
+from hiero.formats.config.cdec import read_cdec_ini
+from hiero.formats.config.file import ConfigFile
+from hiero.formats.config.joshua import read_joshua_config
+from hiero.formats.config.moses import read_moses_ini
 from hiero.formats.conventions import convention_of
-from hiero.formats.joshua_config import read_joshua_config
-from hiero.formats.moses_ini import read_moses_ini
 from hiero.formats.recipe import Recipe
 from hiero.formats.weights import read_weights
 from hiero.text.files import StrPath

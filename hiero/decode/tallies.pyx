@@ -24,7 +24,7 @@ cdef class TalliedRules(RuleSource):
     cdef int32_t first, constants, arities
     cdef vector[vector[uint8_t]] unknown
 
-    def __init__(self, RuleSource inner not None, each_rule=(), by_arity=(), unknown=None, bint lasting=True):
+    def __cinit__(self, RuleSource inner not None, each_rule=(), by_arity=(), unknown=None, bint lasting=True):
         unknown = unknown or {}
         self.inner, self.labels, self.containers = inner, inner.labels, list(unknown.values())
         self.first, self.constants, self.arities = len(inner.feature_names), len(each_rule), len(by_arity)

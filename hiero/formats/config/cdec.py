@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from hiero.decode.system import WordPenalty
-from hiero.formats.config_file import ConfigFile, Line
+from hiero.formats.config.file import ConfigFile, Line
 from hiero.formats.conventions import CDEC, Role
+from hiero.formats.fields import excerpt
 from hiero.formats.recipe import Copying, Glue, GrammarFile, ModelFile, Recipe
-from hiero.formats.vectors import excerpt
 from hiero.formats.weights import read_weights
 
 _DEFAULTS = {"goal": "S", "scfg_default_nt": "X", "scfg_max_span_limit": "10", "cubepruning_pop_limit": "200"}

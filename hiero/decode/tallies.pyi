@@ -1,6 +1,6 @@
 from collections.abc import Mapping, Sequence
 
-from hiero.formats.kenlm_binary import KnownWords
+from hiero.decode.kenlm_feature import KnownWords
 from hiero.grammar.source import RuleSource
 
 class TalliedRules(RuleSource):

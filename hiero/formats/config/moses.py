@@ -7,10 +7,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from hiero.decode.system import WordPenalty
-from hiero.formats.config_file import ConfigFile, Line
+from hiero.formats.config.file import ConfigFile, Line
 from hiero.formats.conventions import MOSES
+from hiero.formats.fields import excerpt
+from hiero.formats.groups import group_names
 from hiero.formats.recipe import UNREPORTED, Copying, GrammarFile, ModelFile, Recipe
-from hiero.formats.vectors import excerpt, group_names
 from hiero.formats.weights import parse_weights, read_weights
 
 _TABLES = {"PhraseDictionaryMemory", "PhraseDictionaryScope3"}

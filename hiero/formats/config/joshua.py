@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from hiero.decode.system import WordPenalty
-from hiero.formats.config_file import ConfigFile, Line
+from hiero.formats.config.file import ConfigFile, Line
 from hiero.formats.conventions import JOSHUA
 from hiero.formats.recipe import UNREPORTED, Copying, Glue, GrammarFile, ModelFile, Recipe
 from hiero.formats.weights import parse_weights, read_weights

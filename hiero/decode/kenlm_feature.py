@@ -5,7 +5,7 @@ import os
 from hiero.core.errors import InputError
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.decode.features import Feature
-from hiero.formats.kenlm_scorer import KenlmScorer
+from hiero.decode.kenlm_scorer import KenlmScorer
 from hiero.lm.arpa import arpa_spelling
 from hiero.text.files import StrPath
 

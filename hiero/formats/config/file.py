@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hiero.core.errors import InputError
-from hiero.formats.vectors import SyntaxProblem, excerpt, numbered_lines, read_number
+from hiero.formats.fields import SyntaxProblem, excerpt, locate, numbered_lines, read_number
 from hiero.text.files import StrPath
 
 MAX_LINES = 10_000_000
@@ -17,16 +17,6 @@ _TRUTH = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no"
 class Line(NamedTuple):
     number: int
     text: str
-
-
-def locate(name: str, folder: Path) -> str:
-    """A relative path counts from the folder of the file that names it or, as in the other decoders, from here."""
-    if not name or "\0" in name or len(name) > 4000 or any(len(part.encode()) > 250 for part in Path(name).parts):
-        raise SyntaxProblem(f"{excerpt(name)} is not a path", "Name a file")
-    beside, here = folder / name, Path(name)
-    if beside.exists() and here.exists() and not beside.samefile(here):
-        raise SyntaxProblem(f"{name} is both here and in {folder}", "Give the whole path, or run in that folder")
-    return str(here.absolute() if here.exists() and not beside.exists() else beside.absolute())
 
 
 class ConfigFile:
