@@ -23,7 +23,7 @@ from hiero.model.given_links import GoldLinks, LinkedText
 from hiero.model.inputs import Bitext, Text, TextSource
 from hiero.model.language_models import EstimatedModel, GivenModel
 from hiero.model.report import Report, StageProgress, no_progress
-from hiero.model.translator import make_decoder
+from hiero.model.system import Parts, make_decoder
 from hiero.text.files import StrPath
 from hiero.text.languages import language_code
 from hiero.text.options import TextOptions
@@ -197,7 +197,9 @@ class _Run:
         self, index: CorpusIndex, language_model: LanguageModel, pairs: list[dev_set.Pair], settings: Settings
     ) -> Settings:
         with self.stage("Tuning") as bar:
-            decoder = make_decoder(self.prepared.text, index, language_model, settings, cache_bytes=_TUNING_CACHE_BYTES)
+            decoder = make_decoder(
+                Parts(self.prepared.text, index, language_model), settings, cache_bytes=_TUNING_CACHE_BYTES
+            )
             examples = dev_set.DevSet(pairs, self.prepared.text)
             rounds = tune(
                 lambda weights: examples.decode(decoder.with_weights(weights), self.threads, bar),

@@ -7,31 +7,10 @@ from typing import overload
 
 from hiero.core.errors import DamagedFileError
 from hiero.core.parallel import ordered_map
-from hiero.corpus.pipeline import TextPipeline
-from hiero.decode import Decoder
-from hiero.grammar import CorpusIndex
 from hiero.grammar.lattice import Lattice
-from hiero.lm import LanguageModel
-from hiero.model.folder import INDEX, LANGUAGE_MODEL, SETTINGS, TEXT, Settings
+from hiero.model.folder import SETTINGS, Settings
+from hiero.model.system import Parts, make_decoder
 from hiero.text.files import StrPath
-
-
-def make_decoder(
-    text: TextPipeline,
-    index: CorpusIndex,
-    language_model: LanguageModel,
-    settings: Settings,
-    cache_bytes: int = 1 << 29,
-) -> Decoder:
-    """The one way in which a model's parts are put together, for tuning and for translating."""
-    return Decoder(
-        [index.rule_source(sample_size=settings.sample_size, cache_bytes=cache_bytes)],
-        [language_model],
-        settings.weights,
-        pop_limit=settings.pop_limit,
-        max_span=settings.max_span,
-        arc_features=list(text.default_weights),
-    )
 
 
 class Translator:
@@ -46,10 +25,9 @@ class Translator:
         settings = Settings.load(folder)
         self.settings = replace(settings, pop_limit=pop_limit or settings.pop_limit)
         self.threads = threads
-        self.text = TextPipeline.load(folder / TEXT)
+        parts = Parts.load(folder)
+        self.text, self.index, self.decoder = parts.text, parts.index, make_decoder(parts, self.settings)
         self.source_language, self.target_language = self.text.source_language, self.text.target_language
-        self.index = CorpusIndex.load(folder / INDEX)
-        self.decoder = make_decoder(self.text, self.index, LanguageModel.load(folder / LANGUAGE_MODEL), self.settings)
         if unknown := sorted(settings.weights.keys() - self.decoder.weights.keys()):
             raise DamagedFileError(folder / SETTINGS, f"the model has no feature {unknown[0]}")
 
