@@ -71,6 +71,13 @@ class Decoder:
         decoder._set_weights(weights)
         return decoder
 
+    def with_feature(self, feature: Feature, weight: float, pop_limit: int) -> Self:
+        """A decoder that one more stateful feature steers."""
+        decoder = copy.copy(self)
+        decoder.system, decoder.pop_limit = self.system.with_feature(feature), pop_limit
+        decoder._set_weights({**self.weights, feature.name: weight})
+        return decoder
+
     def _lattice(self, source: Input) -> Lattice:
         if isinstance(source, str):
             raise TypeError("the decoder takes a list of words, not a string")

@@ -1,55 +1,51 @@
-"""Forced decoding: the best derivations of a given translation."""
+"""Forced decoding: the best derivations of a given translation, by exact search."""
 
-import math
-from collections import defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from hiero.corpus.vocabulary import SENTENCE_END, SENTENCE_START
 from hiero.decode.decoder import Decoder, Input, NoTranslationError
-from hiero.decode.features import PythonFeature
-from hiero.decode.system import System
+from hiero.decode.feature import Scorer
+from hiero.decode.features import Feature
+from hiero.decode.part_scorer import PartScorer
 from hiero.decode.translation import Translation
 
-_FEATURE = " forced"
+UNLIMITED = 1 << 63
 
 
-class _Occurrences(NamedTuple):
-    starts: frozenset[int]
-    length: int
-
-
-class _PartOfTarget(PythonFeature):
+class _PartOfTarget(Feature):
     """Forbids every phrase that is not a part of the target. With both markers, a part is the whole."""
 
-    name = _FEATURE
+    name = " forced"
 
-    def __init__(self, target: Sequence[str]) -> None:
-        self.starts: defaultdict[str, list[int]] = defaultdict(list)
-        for position, word in enumerate([SENTENCE_START, *target, SENTENCE_END]):
-            self.starts[word].append(position)
+    def __init__(self, target: Sequence[str], from_start: bool, to_end: bool, effort: int) -> None:
+        self.effort = effort
+        self.text = [SENTENCE_START] * from_start + list(target) + [SENTENCE_END] * to_end
+        self.ignored = [SENTENCE_START] * (not from_start) + [SENTENCE_END] * (not to_end)
 
-    @staticmethod
-    def _scored(starts: frozenset[int], length: int) -> tuple[_Occurrences, float]:
-        return (_Occurrences(starts, length), 0) if starts else (_Occurrences(starts, 0), -math.inf)
-
-    def word(self, text: str) -> tuple[_Occurrences, float]:
-        return self._scored(frozenset(self.starts.get(text, ())), 1)
-
-    def join(self, first: _Occurrences, second: _Occurrences) -> tuple[_Occurrences, float]:
-        starts = frozenset(start for start in first.starts if start + first.length in second.starts)
-        return self._scored(starts, first.length + second.length)
+    def scorer(self) -> Scorer:
+        return PartScorer(self.text, self.ignored, self.effort)
 
 
-def force(decoder: Decoder, source: Input, target: Sequence[str]) -> Translation:
-    """The best derivation of `target`, by exact search. Raises NoTranslationError if the rules cannot reach it."""
-    free = decoder.system
-    system = System(
-        free.tables, [_PartOfTarget(target), *free.features], free.word_penalty, free.goal_labels, free.arc_features
-    )
+def force(decoder: Decoder, source: Input, target: Sequence[str], effort: int = UNLIMITED) -> Translation:
+    """The best derivation of `target`. Raises NoTranslationError if the rules cannot reach it.
+
+    After `effort` joins of two phrases, it gives up with TooHardError.
+    """
     try:
-        best = Decoder(system, weights=decoder.weights, pop_limit=0).translate(source)
+        best = decoder.with_feature(_PartOfTarget(target, True, True, effort), 0, pop_limit=0).translate(source)
     except NoTranslationError:
         raise NoTranslationError("The rules cannot produce the given translation.") from None
-    del best.features[_FEATURE]
+    del best.features[_PartOfTarget.name]
     return best
+
+
+def reachable_parts(
+    decoder: Decoder, source: Input, target: Sequence[str], from_start: bool, to_end: bool, effort: int = UNLIMITED
+) -> dict[str, float]:
+    """Each run of `target`'s words that the rules can make of the whole `source`, with its best score."""
+    forcing = decoder.with_feature(_PartOfTarget(target, from_start, to_end, effort), 0, pop_limit=0)
+    try:
+        found = forcing.nbest(source, (len(target) + 1) ** 2, describe=0)
+    except NoTranslationError:
+        return {}
+    return dict(zip(found.texts, found.scores.tolist(), strict=True))

@@ -1,9 +1,10 @@
 """What a decoder searches: rule tables, stateful features and a goal. Weights and pruning are not part of it."""
 
+import copy
 import math
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, get_args
+from typing import Literal, NamedTuple, Self, get_args
 
 from hiero.core.errors import HieroError
 from hiero.corpus.vocabulary import Vocabulary
@@ -79,6 +80,13 @@ class System:
         self.columns = {name: column for column, name in enumerate(self.feature_names)}
         for feature in features:
             feature.expect(table.source.target_words for table in tables if table.source.target_words is not None)
+
+    def with_feature(self, feature: Feature) -> Self:
+        """With one more stateful feature. It is asked first, and its column is the last."""
+        system = copy.copy(self)
+        system.features, system.feature_names = (feature, *self.features), [*self.feature_names, feature.name]
+        system.columns = {**self.columns, feature.name: len(self.columns)}
+        return system
 
 
 def pass_through_table(rules: RuleSource, mode: PassThrough) -> RuleTable:

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from hiero.decode import Decoder, NoTranslationError, standard_system
-from hiero.decode.forced import force
+from hiero.decode.forced import force, reachable_parts
+from hiero.decode.part_scorer import TooHardError
 from hiero.grammar.lattice import Lattice
 
 LABELS = ["X", "NP", "VP"]
@@ -164,6 +165,19 @@ def test_forced_decoding_finds_the_best_derivation_of_a_target(problem):
         assert list(forced.features) == problem.decoder.feature_names
         with pytest.raises(NoTranslationError):
             force(problem.decoder, sentence, [*text.split(), "z"])
+        with pytest.raises(TooHardError):
+            force(problem.decoder, sentence, text.split(), effort=0)
+
+
+@pytest.mark.parametrize(("from_start", "to_end"), [(False, False), (True, False), (False, True)])
+def test_the_reachable_parts_of_a_target_are_all_found(problem, from_start, to_end):
+    sentence = problem.sentence()
+    expected = problem.expected(sentence)
+    target = " ".join(problem.rng.sample(sorted(expected), min(3, len(expected)))).split()
+    starts, ends = ([0] if from_start else range(len(target) + 1)), range(len(target) * to_end, len(target) + 1)
+    parts = {" ".join(target[start:end]) for start in starts for end in ends if start <= end}
+    found = reachable_parts(problem.decoder, sentence, target, from_start, to_end)
+    assert found == pytest.approx({text: expected[text] for text in parts & expected.keys()}, abs=1e-3)
 
 
 @pytest.mark.parametrize("seed", range(4))
