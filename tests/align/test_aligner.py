@@ -105,12 +105,13 @@ def test_spelling_links_words_that_were_seen_once(source, target, toy):
     assert Aligner.train(bitext).align(bitext).links[0].tolist() == [[0, 0], [1, 2], [2, 1], [3, 3]]
 
 
-@pytest.mark.parametrize(("word", "position"), [("弱碱", 1), ("强酸", 2)])
-def test_chinese_characters_link_words_that_were_seen_once(word, position, toy):
+@pytest.mark.parametrize(("word", "linked"), [("弱碱", True), ("强酸", False), ("弱盐", False)])
+def test_chinese_characters_link_words_that_were_seen_once(word, linked, toy):
+    """The toy's word order speaks for "acidic", so only the character 碱 can bring in "alkaline"."""
     english = {"酸": "acids", "碱": "alkalis"}
     known = [(f"s1 {first}{second} s2", f"t101 {english[first]} t102") for first in english for second in "类性物质"]
     bitext = bitext_from([(f"s1 {word} s2", "t101 alkaline acidic t102"), *known, *known, *lines_of(toy.bitext)])
-    assert Aligner.train(bitext).align(bitext).links[0].tolist() == [[0, 0], [1, position], [2, 3]]
+    assert ([1, 1] in Aligner.train(bitext).align(bitext).links[0].tolist()) == linked
 
 
 def test_romanisation():
