@@ -24,11 +24,13 @@ from hiero.text.frames import Frames
 from hiero.text.normalize import fold_width, lookup_form, tidy
 from hiero.text.options import TextOptions
 from hiero.text.placeholders import Matcher, generalise
-from hiero.text.reader import ARC_WEIGHTS, Reader, Sentence
+from hiero.text.plans import Sentence
+from hiero.text.reader import ARC_WEIGHTS, Reader
 from hiero.text.recaser import Recaser
 from hiero.text.spacing import Spacer
+from hiero.text.terms import Term, TermFinder
 from hiero.text.tokenizer import Tokenizer
-from hiero.text.writer import Decoded, Writer
+from hiero.text.writer import Decoded, Writer, Written
 from unk.model import UnknownWords
 
 __all__ = ["Decoded", "Sentence", "TextPipeline"]
@@ -108,17 +110,23 @@ class TextPipeline:
         spacer = Spacer(target.language, stored.setting("spacing", dict))
         return cls(source, target, options, words, counts, anchored, frames, recaser, spacer)
 
-    def _sightings(self, word: str) -> int:
+    def sightings(self, word: str) -> int:
+        """How often training saw a source word."""
         number = self.source_words.find(word)
         return int(self.source_counts[number]) if number >= 0 else 0
 
     @cached_property
-    def _matcher(self) -> Matcher:
+    def matcher(self) -> Matcher:
         return Matcher(self.source, self.target)
 
     @cached_property
     def _reader(self) -> Reader:
-        return Reader(self.source, self._matcher, self.frames, self._sightings, self.options)
+        return self.reader()
+
+    def reader(self, terms: Sequence[Term] = ()) -> Reader:
+        """What `read` uses, but with terms to find."""
+        finder = TermFinder(terms, self.source, self.sightings, int(self.source_counts.sum())) if terms else None
+        return Reader(self.source, self.matcher, self.frames, self.sightings, self.options, finder)
 
     @cached_property
     def _writer(self) -> Writer:
@@ -132,15 +140,19 @@ class TextPipeline:
         """The raw target line, from the decoder's result for each piece."""
         return self._writer.write(sentence, results)
 
+    def trace(self, sentence: Sentence, results: Sequence[Decoded]) -> Written:
+        """What `write` gives, with links between characters."""
+        return self._writer.trace(sentence, results)
+
     def target_words(self, line: str, source: Sentence | None = None) -> list[str]:
         """The look-up forms of a raw target line. Give a reference its `source`, so that their placeholders agree."""
         text = fold_width(tidy(line))
         if not self.options.entities:
             tokens = self.target.split(text)
         elif source:
-            tokens = self._matcher.target_tokens(source.entities, text, self._reader.name_of)[0]
+            tokens = self.matcher.target_tokens(source.entities, text, self._reader.name_of)[0]
         else:
-            tokens = generalise(self.target, self._matcher.target_recogniser, text)
+            tokens = generalise(self.target, self.matcher.target_recogniser, text)
         return [lookup_form(token) for token in tokens]
 
     def encode_target(self, lines: Iterable[str], words: Vocabulary) -> Ragged:

@@ -1,8 +1,9 @@
 """A raw source line to the decoder's inputs, and a plan for putting their translations together."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
 
 from hiero.text.entities.entity import Entity
 from hiero.text.frames import Frames, Gap
@@ -10,66 +11,24 @@ from hiero.text.languages import UNSPACED
 from hiero.text.normalize import PLACEHOLDER, fold_width, lookup_form, tidy
 from hiero.text.options import TextOptions
 from hiero.text.placeholders import HIDDEN_KINDS, Matcher, placeholder_name, substitute
+from hiero.text.plans import Arc, Origin, Piece, Plan, Sentence, TermWords
 from hiero.text.romanize import Romanizer
-from hiero.text.sentences import SENTENCE, balanced_cuts, boundaries, cut_at
+from hiero.text.sentences import SENTENCE, balanced_cuts, boundaries
+from hiero.text.spans import Span
+from hiero.text.terms import WELL_KNOWN, Term, TermFinder, TermUse
 from hiero.text.tokenizer import Tokenizer, has_cjk
-
-Arc = tuple[int, int, str, Mapping[str, float] | None]
 
 RESEGMENTED, ROMANISED = "Resegmented", "Romanised"
 ARC_WEIGHTS = {RESEGMENTED: -0.3, ROMANISED: -0.5}
 
-_WELL_KNOWN = 3  # sightings in training, below which a word may have no usable rule
 _LONGEST_PIECE = {True: 130, False: 450}  # characters, about 80 words: in unspaced text, and in spaced
 _LONGEST_PART = 12  # characters in a part of an unknown word
 _LONGEST_UNKNOWN = 40  # a longer word is not taken apart
-
-
-class Origin(NamedTuple):
-    """Where an arc comes from."""
-
-    token: int
-    whole: bool = True  # and not a part of the token, or its romanisation
-
-
-@dataclass
-class Piece:
-    """One input of the decoder."""
-
-    tokens: list[str]
-    entities: dict[int, Entity] = field(default_factory=dict)  # by the position of the placeholder
-    signs: list[tuple[int, Entity]] = field(default_factory=list)  # each with the position of the token before it
-    arcs: list[Arc] = field(default_factory=list)
-    origins: list[Origin] = field(default_factory=list)
-
-
-# Target words, entities to write as they are, and pieces to translate.
-Plan = list[str | Entity | Piece]
-
-
-@dataclass(frozen=True)
-class Sentence:
-    """A source line as it was read. It has one plan for each sentence in it."""
-
-    plans: list[Plan]
-    entities: list[Entity]
-
-    @property
-    def _pieces(self) -> list[Piece]:
-        return [item for plan in self.plans for item in plan if isinstance(item, Piece)]
-
-    @property
-    def pieces(self) -> list[list[Arc]]:
-        """The arcs of each lattice to translate."""
-        return [piece.arcs for piece in self._pieces if piece.arcs]
-
-    @property
-    def words(self) -> list[str]:
-        return [lookup_form(token) for piece in self._pieces for token in piece.tokens]
+_MOST_TERMS_KEPT = 10_000
 
 
 class Reader:
-    """`sightings` tells how often training saw a look-up form."""
+    """`sightings` tells how often training saw a look-up form. Each of `terms` becomes one arc."""
 
     def __init__(
         self,
@@ -78,7 +37,9 @@ class Reader:
         frames: Frames,
         sightings: Callable[[str], int],
         options: TextOptions,
+        terms: TermFinder | None = None,
     ) -> None:
+        self._terms, self._term_words = terms, lru_cache(_MOST_TERMS_KEPT)(self._words_of)
         self._tokenizer, self._matcher, self._frames = tokenizer, matcher, frames
         self._sightings, self._options = sightings, options
         self._unspaced = tokenizer.language in UNSPACED
@@ -86,44 +47,68 @@ class Reader:
 
     def name_of(self, entity: Entity) -> str:
         """The entity's placeholder or, if the model hardly knows that, a common one that fits the same places."""
+        if isinstance(entity, TermUse):
+            return "TERM"
         name = placeholder_name(entity)
         choices = (name, "NUMBER", "CODE") if entity.numbers or entity.moment else (name, "CODE", "NUMBER")
-        return next((choice for choice in choices if self._sightings("$" + choice) >= _WELL_KNOWN), name)
+        return next((choice for choice in choices if self._sightings("$" + choice) >= WELL_KNOWN), name)
+
+    def find(self, text: str) -> list[Entity]:
+        """The entities and terms of tidy, width-folded text."""
+        entities = self._matcher.recogniser.find(text)
+        return self._terms.among(text, entities) if self._terms else entities
 
     def read(self, line: str, whole: bool = False) -> Sentence:
         text = fold_width(tidy(line))
-        entities = self._matcher.recogniser.find(text)
+        found, spans = self.find(text), [Span(0, len(text))]
+        entities = [entity for entity in found if not isinstance(entity, TermUse)]
         if whole or not text:
-            piece = self._piece(text, entities)
+            piece = self._piece(text, 0, found)
             if text and not piece.arcs:  # all of it is hidden
-                piece = self._piece(text, [])
-            return Sentence([[piece]], entities if self._options.entities else [])
-        ends = [end for end, strength in self._boundaries(text, entities) if strength == SENTENCE]
+                piece = self._piece(text, 0, [])
+            return Sentence(text, [[piece]], spans, entities if self._options.entities else [])
+        ends = [end for end, strength in self._boundaries(text, found) if strength == SENTENCE]
         if not ends:
-            return Sentence([self._plan(text, entities)], entities)
-        parts = cut_at(text, ends)
-        return Sentence([self._plan(part, self._matcher.recogniser.find(part)) for part in parts], entities)
+            return Sentence(text, [self._plan(text, 0, found)], spans, entities)
+        spans = list(_parts(text, ends))
+        plans = [self._plan(span.of(text), span.start, self.find(span.of(text))) for span in spans]
+        return Sentence(text, plans, spans, entities)
 
     def _boundaries(self, text: str, entities: list[Entity]) -> list[tuple[int, int]]:
         return boundaries(text, entities, self._tokenizer.abbreviations) if self._options.clauses else []
 
-    def _plan(self, text: str, entities: list[Entity]) -> Plan:
+    def _plan(self, text: str, start: int, entities: list[Entity]) -> Plan:
         labels = [entity for entity in entities[:1] if entity.kind == "label" and not entity.start]
         end = len(text.rstrip("。."))
         uncuttable = {place for entity in entities for place in range(entity.start + 1, entity.end)}
         frame = self._frames.match(text, labels[0].end if labels else 0, end, uncuttable)
         if frame is None:
-            return self._clauses(text, entities)
-        plan: Plan = [*labels]
+            return self._clauses(text, start, entities)
+        plan: Plan = [replace(label, start=start, end=start + label.end) for label in labels]
         for item in frame:
             if not isinstance(item, Gap):
                 plan.append(item)
             elif item.label == "N":
-                plan.append(Entity("code", item.start, item.end, text[item.start : item.end]))
+                plan.append(Entity("code", start + item.start, start + item.end, text[item.start : item.end]))
             else:
                 part = text[item.start : item.end]
-                plan += self._clauses(part, self._matcher.recogniser.find(part))
+                plan += self._clauses(part, start + item.start, self.find(part))
+        if not all(self._says(plan, use.term) for use in entities if isinstance(use, TermUse) and not use.term.learnt):
+            return self._clauses(text, start, entities)
         return plan + [self._mark(".")] * (end < len(text))
+
+    def _says(self, plan: Plan, term: Term) -> bool:
+        """Whether a frame respects a term, which may be one of the frame's own words."""
+        if any(term == used for item in plan if isinstance(item, Piece) for used, _ in item.terms.values()):
+            return True
+        words = " ".join(item if isinstance(item, str) else "" for item in plan)
+        return any(f" {' '.join(form)} " in f" {words} " for form in self._term_words(term).forms)
+
+    def _words_of(self, term: Term) -> TermWords:
+        def words(tokenizer: Tokenizer, text: str) -> list[str]:
+            return [lookup_form(token) for token in tokenizer.split(fold_width(tidy(text)))]
+
+        return TermWords(words(self._tokenizer, term.source), [words(self._matcher.target, f) for f in term.forms])
 
     def _mark(self, mark: str) -> str:
         """The target's word for a punctuation mark."""
@@ -132,37 +117,41 @@ class Reader:
             return "、" if language == "ja" else ","
         return "。" if mark == "." and language in UNSPACED else mark
 
-    def _clauses(self, text: str, entities: list[Entity]) -> Plan:
+    def _clauses(self, text: str, start: int, entities: list[Entity]) -> Plan:
         longest = _LONGEST_PIECE[self._unspaced]
         places = self._boundaries(text, entities) if len(text) > longest else []
         cuts = balanced_cuts(0, len(text), [place for place in places if place[1] != SENTENCE], longest)
         if not cuts:
-            return [self._piece(text, entities)]
+            return [self._piece(text, start, entities)]
         plan: Plan = []
-        *parts, last = cut_at(text, cuts)
+        *parts, last = _parts(text, cuts)
         for part in parts:
             # The mark is ours to write: the decoder would take it for the end of a sentence.
-            clause = part[:-1].rstrip()
-            plan += self._piece(clause, self._matcher.recogniser.find(clause)), self._mark(part[-1])
-        return [*plan, self._piece(last, self._matcher.recogniser.find(last))]
+            clause = part.of(text)[:-1].rstrip()
+            plan += self._piece(clause, start + part.start, self.find(clause)), self._mark(text[part.end - 1])
+        return [*plan, self._piece(last.of(text), start + last.start, self.find(last.of(text)))]
 
-    def _piece(self, text: str, entities: list[Entity]) -> Piece:
-        entities = entities if self._options.entities else []
+    def _piece(self, text: str, start: int, entities: list[Entity]) -> Piece:
+        entities = [entity for entity in entities if self._options.entities or isinstance(entity, TermUse)]
         tokens, places = substitute(self._tokenizer, text, entities, map(self.name_of, entities))
-        piece = Piece(tokens)
+        piece = Piece(text, start, tokens, entities, places)
         for place, entity in zip(places, entities, strict=True):
-            if entity.kind not in HIDDEN_KINDS:
+            if isinstance(entity, TermUse):
+                piece.terms[place] = entity.term, self._term_words(entity.term)
+            elif entity.kind not in HIDDEN_KINDS:
                 piece.entities[place] = entity
             elif entity.kind != "bound":
                 piece.signs.append((place - 1, entity))
         position = 0
         for place, token in enumerate(tokens):
             word = lookup_form(token)
-            if self._is_foreign_name(token, word):
+            if place in piece.terms:
+                word = piece.terms[place][1].word
+            elif self._is_foreign_name(token, word):
                 piece.entities[place], word = Entity("code", 0, 0, token.lstrip()), "$CODE"
             arcs = self._alternatives(word) if self._options.alternatives and PLACEHOLDER not in token else None
-            for start, end, part, features in arcs or [(0, 1, word, None)]:
-                piece.arcs.append((position + start, position + end, part, features))
+            for first, last, part, features in arcs or [(0, 1, word, None)]:
+                piece.arcs.append((position + first, position + last, part, features))
                 piece.origins.append(Origin(place, part == word))
             position += max(arc[1] for arc in arcs) if arcs else 1
         return piece
@@ -173,13 +162,13 @@ class Reader:
             self._unspaced
             and word.isascii()
             and word[0].isalpha()
-            and self._sightings(word) < _WELL_KNOWN <= self._sightings("$CODE")
+            and self._sightings(word) < WELL_KNOWN <= self._sightings("$CODE")
         )
 
     def _alternatives(self, word: str) -> list[Arc] | None:
         """A small lattice for a rare word: itself or its romanisation, and every way to build it from known words."""
         sightings = self._sightings(word)
-        if sightings >= _WELL_KNOWN or not word.isalpha() or len(word) > _LONGEST_UNKNOWN:
+        if sightings >= WELL_KNOWN or not word.isalpha() or len(word) > _LONGEST_UNKNOWN:
             return None
         romanize = self._romanize if has_cjk(word) else None
         parts: list[Arc] = []
@@ -200,6 +189,11 @@ class Reader:
         if romanize and (not sightings or self._tokenizer.language == "ja"):
             arcs.append((0, len(positions) - 1, romanize(word), {ROMANISED: 1.0}))
         return arcs
+
+
+def _parts(text: str, cuts: Sequence[int]) -> Iterator[Span]:
+    """The spans between cuts, each of which follows a mark."""
+    return (Span(start + text.startswith(" ", start), end) for start, end in pairwise([0, *cuts, len(text)]))
 
 
 def _on_full_paths(arcs: list[Arc], length: int) -> list[Arc]:

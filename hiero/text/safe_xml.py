@@ -13,14 +13,14 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
 from lxml import etree
 
 from hiero.core.errors import InputError
 from hiero.text.files import StrPath, read_bytes
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 MAX_UNPACKED_BYTES = 256 << 20  # of a file that is held in memory whole
 MAX_STREAMED_BYTES = 16 << 30

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from hiero.text.entities.entity import Entity
 from hiero.text.entities.render import render
@@ -15,11 +15,12 @@ from hiero.text.languages import UNSPACED
 from hiero.text.normalize import lookup_form, spelling
 from hiero.text.options import TextOptions
 from hiero.text.placeholders import SUFFIXES, is_placeholder
-from hiero.text.reader import Piece, Plan, Sentence
+from hiero.text.plans import Piece, Plan, Sentence, Verbatim
 from hiero.text.recaser import Recaser
 from hiero.text.romanize import Romanizer
 from hiero.text.segmenters import tagger_for
 from hiero.text.spacing import Spacer
+from hiero.text.spans import Span
 from hiero.text.tokenizer import has_cjk
 
 _RANGE_WORDS = frozenset(["至", "到", "から", "~", "-", "–", "—", "to", "through", "bis", "à"])
@@ -28,6 +29,8 @@ _NOUN_TAGS = ("n", "名詞", "接尾辞", "q", "m", "k")
 _FARTHEST_SIGN = 3  # words after its noun, as in "the age of 27"
 _ARTICLES = ("a", "an", "the")
 _TAKES_AN = re.compile("(?!uni|us[aeu]|ur[aei]|ut[ei]|eu|one)[aeiou]|hour")
+_SPELLED_VOWEL = re.compile(r"[FHLMNRSXm][A-Z0-9]{0,2}\b|m[A-Z]|[nx]-|8")  # an LED, an mRNA, an n-type
+_PLAIN_WORD = re.compile("(?!tert-|sec-|cis-|trans-)[a-zà-ÿа-я]{2,}(?![\\w.])")  # not pH, mRNA or p-type
 _PROSE_MARKS = frozenset(",.;:!?()[]{}、。“”‘’")
 _LATIN_MARKS = {"。": ".", "、": ",", "「": "“", "」": "”", "『": "“", "』": "”", "《": "“", "》": "”"}
 _LARGEST_SPELLED_DIGIT = 3  # a count written as a larger digit stays a digit
@@ -44,6 +47,12 @@ class Decoded(Protocol):
     def copied(self) -> Mapping[int, int]: ...
 
 
+class Written(NamedTuple):
+    text: str
+    links: list[tuple[Span, Span]]  # from the tidy source line to `text`
+    spans: list[Span]  # of the translation of each sentence
+
+
 @dataclass(eq=False)
 class _Word:
     form: str  # for look-up
@@ -51,8 +60,23 @@ class _Word:
     original: int | None = None  # the token that it repeats
     spelling: str | None = None  # unless the recaser is to choose
     entity: Entity | None = None
-    signs: list[Entity] = field(default_factory=list)  # to follow it
+    signs: list["_Word"] = field(default_factory=list)  # to follow it
     spaced: bool | None = None  # from the word before, unless the spacer is to choose
+    is_term: bool = False
+    piece: Piece | None = None  # that has its `sources`
+    span: Span | None = None  # of the source line, if it comes from no token
+    shown: str = ""  # once it is spelled
+
+    @property
+    def source_spans(self) -> list[Span]:
+        if self.span or not self.piece:
+            return [self.span] if self.span else []
+        tokens = [self.original] if self.entity and self.original is not None else self.sources
+        return [self.piece.spans[token] for token in tokens]
+
+
+def _entity_word(entity: Entity, offset: int = 0) -> _Word:
+    return _Word("$NUMBER", entity=entity, span=Span(entity.start, entity.end).moved(offset))
 
 
 def _last_translations(piece: Piece, words: list[_Word]) -> list[_Word | None]:
@@ -76,11 +100,28 @@ class Writer:
         self._romanize = Romanizer(source_language) if romanizes else None
 
     def write(self, sentence: Sentence, results: Sequence[Decoded]) -> str:
+        return self._lines(sentence, results)[0]
+
+    def trace(self, sentence: Sentence, results: Sequence[Decoded]) -> Written:
+        """The same line, and which of its characters translate which of the source."""
+        text, lines = self._lines(sentence, results)
+        written, done = Written(text, [], []), 0
+        for line, words in lines:
+            start = done = text.index(line, done)
+            for word in (shown for main in words for shown in (main, *main.signs) if shown.shown):
+                done = text.index(word.shown, done) + len(word.shown)
+                written.links.extend((span, Span(done - len(word.shown), done)) for span in word.source_spans)
+            done = start + len(line)
+            written.spans.append(Span(start, done))
+        return written
+
+    def _lines(self, sentence: Sentence, results: Sequence[Decoded]) -> tuple[str, list[tuple[str, list[_Word]]]]:
         if len(results) != len(sentence.pieces):
             raise ValueError(f"the line has {len(sentence.pieces)} pieces, but there are {len(results)} results")
         remaining = iter(results)
-        lines = [self._spell(self._assemble(plan, remaining)) for plan in sentence.plans]
-        return ("" if self._language in UNSPACED else " ").join(filter(None, lines))
+        assembled = (self._assemble(plan, remaining) for plan in sentence.plans)
+        lines = [(self._spell(words), words) for words in assembled]
+        return ("" if self._language in UNSPACED else " ").join(line for line, _ in lines if line), lines
 
     def _assemble(self, plan: Plan, results: Iterator[Decoded]) -> list[_Word]:
         words: list[_Word] = []
@@ -88,7 +129,9 @@ class Writer:
             if isinstance(item, str):
                 words.append(_Word(item))
             elif isinstance(item, Entity):
-                words.append(_Word("$NUMBER", entity=item))
+                words.append(_entity_word(item))
+            elif isinstance(item, Verbatim):
+                words.append(_Word("$CODE", spelling=item.text, span=item.span))
             else:
                 translated = self._translation(item, next(results) if item.arcs else None)
                 if number + 1 < len(plan) and len(translated) > 1 and translated[-1].form in (".", "。"):
@@ -99,23 +142,31 @@ class Writer:
                     if words[-1].form == "a" and _TAKES_AN.match(translated[0].form):
                         words[-1].form = "an"
                 words += translated
+        for before, word in pairwise(words) if self._language == "en" else ():
+            # The language model may never have seen the term, so its choice of article means little.
+            if word.is_term and before.form in ("a", "an") and not before.spelling and word.spelling:
+                before.form = "an" if _TAKES_AN.match(word.form) or _SPELLED_VOWEL.match(word.spelling) else "a"
         return words
 
     def _translation(self, piece: Piece, result: Decoded | None) -> list[_Word]:
         words = self._decoded_words(piece, result) if result else []
+        if piece.terms:
+            words = _spell_terms(piece, words)
         if self._options.entities:
             words = self._fill_placeholders(piece, words)
             _keep_order(piece, words)
             self._keep_bare_signs(piece, words)
         _keep_spacing(piece, words)
+        for word in words:
+            word.piece = piece
         nouns = _last_translations(piece, words) if piece.signs else []
         first = next((word for word in words if word.form not in _ARTICLES), None)
         leading = []
         for token, sign in piece.signs:
             if noun := nouns[token] or (first if token >= 0 else None):
-                noun.signs.append(sign)
+                noun.signs.append(_entity_word(sign, piece.start))
             else:
-                leading.append(_Word("$NUMBER", entity=sign))
+                leading.append(_entity_word(sign, piece.start))
         return leading + words
 
     def _decoded_words(self, piece: Piece, result: Decoded) -> list[_Word]:
@@ -153,7 +204,7 @@ class Writer:
                 if word.original is None:
                     continue
                 word.entity = unused.pop(word.original)
-            if word.entity or word.original is not None or not any(map(str.isdigit, word.form)):
+            if word.entity or word.is_term or word.original is not None or not any(map(str.isdigit, word.form)):
                 kept.append(word)
         for token, entity in unused.items():
             before = _last_translations(piece, kept)[token - 1]
@@ -176,12 +227,12 @@ class Writer:
 
     def _is_noun(self, piece: Piece, token: int) -> bool:
         word = piece.tokens[token].lstrip() if token < len(piece.tokens) else ""
-        return bool(self._tagger and has_cjk(word) and self._tagger.tagged(word)[-1][1].startswith(_NOUN_TAGS))
+        tagged = self._tagger.tagged(word) if self._tagger and has_cjk(word) else None
+        return token in piece.terms or bool(tagged and tagged[-1][1].startswith(_NOUN_TAGS))
 
     def _spell(self, words: list[_Word]) -> str:
         if words and words[0].entity and words[0].entity.kind == "label":  # the sentence starts after it
-            labels = (render(label, self._language) for label in (words[0].entity, *words[0].signs))
-            return " ".join([*labels, self._spell(words[1:])]).strip()
+            return " ".join([*map(self._show, (words[0], *words[0].signs)), self._spell(words[1:])]).strip()
         forms = [word.form for word in words]
         fixed = {place: word.spelling for place, word in enumerate(words) if word.spelling}
         shown: list[_Word] = []
@@ -192,18 +243,38 @@ class Writer:
                 chosen = self._render(word.entity, suffix, wants_words=chosen.islower())
                 if not place and self._recaser.capitalises_lines and (word.entity.numbers or word.entity.moment):
                     chosen = chosen[0].upper() + chosen[1:]
+            elif word.is_term and not place and self._recaser.capitalises_lines and _PLAIN_WORD.match(chosen):
+                chosen = chosen[0].title() + chosen[1:]
             if word.form not in SUFFIXES or not shown:
+                word.shown = "" if word.form in SUFFIXES else chosen
                 shown.append(word)
-                spellings.append("" if word.form in SUFFIXES else chosen)
+                spellings.append(word.shown)
             for sign in word.signs:
-                spellings[-1] += " " * (self._language not in UNSPACED) + render(sign, self._language)
+                spellings[-1] += " " * (self._language not in UNSPACED) + self._show(sign)
         given = {place: word.spaced for place, word in enumerate(shown) if word.spaced is not None}
         return self._spacer.join([word.form for word in shown], spellings, given).strip()
+
+    def _show(self, sign: _Word) -> str:
+        sign.shown = render(sign.entity, self._language) if sign.entity else ""
+        return sign.shown
 
     def _render(self, entity: Entity, suffix: str, wants_words: bool) -> str:
         number = entity.numbers[0] if entity.numbers else None
         may_spell = number and (number.spelled or suffix or (entity.counts and number.value <= _LARGEST_SPELLED_DIGIT))
         return render(entity, self._language, suffix, bool(wants_words and may_spell))
+
+
+def _spell_terms(piece: Piece, words: list[_Word]) -> list[_Word]:
+    """Make the words of each term into one, which is written as its glossary has it."""
+    for token, (term, looked_up) in piece.terms.items():
+        places = [place for place, word in enumerate(words) if token in word.sources]
+        forms = [words[place].form for place in places]
+        if forms in looked_up.forms:  # not so in a derivation that was forced on other rules
+            form = next((form for form in forms if form[0].isalnum()), forms[0])
+            sources = sorted({source for place in places for source in words[place].sources})
+            spelling = term.forms[looked_up.forms.index(forms)]
+            words[places[0] : places[-1] + 1] = [_Word(form, sources, spelling=spelling, is_term=True)]
+    return words
 
 
 def _keep_order(piece: Piece, words: list[_Word]) -> None:
