@@ -2,8 +2,9 @@
 
 from hiero.decode.decoder import Decoder, NoTranslationError
 from hiero.decode.features import PythonFeature
+from hiero.decode.steps import Step
 from hiero.decode.system import RuleTable, System, standard_system
-from hiero.decode.translation import NBest, Step, Translation
+from hiero.decode.translation import NBest, Translation
 
 __all__ = [
     "Decoder",

@@ -1,7 +1,6 @@
 """What the decoder returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -10,22 +9,10 @@ from numpy.typing import NDArray
 
 from hiero.corpus.vocabulary import SENTENCE_END, SENTENCE_START
 from hiero.decode.builtin_rules import PassThroughRules
+from hiero.decode.drawing import draw_trees, tree_style
+from hiero.decode.steps import Step, outline
 from hiero.decode.system import System
 from hiero.grammar.lattice import Lattice
-
-
-@dataclass(eq=False)
-class Step:
-    """One use of a rule. On its two sides a word is a string, and a gap is the number of its child."""
-
-    label: str
-    start: int  # the input positions that it spans
-    end: int
-    source: list[str | int]
-    target: list[str | int]
-    features: dict[str, float]  # what this step adds, the language model's share included
-    table: int  # the rule table that it came from
-    children: list["Step"] = field(default_factory=list, repr=False)  # in source order
 
 
 class _RawStep(NamedTuple):
@@ -58,6 +45,9 @@ class Translation:
 
     def __repr__(self) -> str:
         return f"Translation({self.text!r}, score={self.score:.4f})"
+
+    def _repr_html_(self) -> str:
+        return f"<style>{tree_style()}</style>{draw_trees(outline(self.tree))}"
 
     @cached_property
     def _steps(self) -> list[_RawStep]:
