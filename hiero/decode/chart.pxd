@@ -5,6 +5,7 @@ from libcpp.vector cimport vector
 from hiero.core.hashmap cimport HashMap
 from hiero.core.heap cimport Ranked
 from hiero.core.memory cimport Arena
+from hiero.decode.context cimport Placer
 from hiero.decode.forest cimport Constituent, Match, Prefix, RuleGroup
 from hiero.decode.rule_scorer cimport RuleScorer
 from hiero.grammar.lattice cimport Lattice
@@ -14,6 +15,7 @@ from hiero.grammar.lattice cimport Lattice
 cdef class Chart:
     cdef vector[Constituent*] constituents  # each after all that it is built from; the root is last
     cdef RuleScorer rules
+    cdef Placer placer
     cdef Lattice lattice
     cdef vector[float] arc_scores
     cdef vector[uint64_t] word_hashes

@@ -28,8 +28,8 @@ cdef inline bint is_unary(const Match* match) noexcept nogil:
 
 @cython.final
 cdef class Chart:
-    def __cinit__(self, RuleScorer rules not None, system):
-        self.rules = rules
+    def __cinit__(self, RuleScorer rules not None, Placer placer not None, system):
+        self.rules, self.placer = rules, placer
         self.is_goal = [label in system.goal_labels for label in system.labels]
 
     def __dealloc__(self):
@@ -209,7 +209,7 @@ cdef class Chart:
     cdef int apply(self, Constituent* parent, const RuleGroup* group, const Match* match) except -1 nogil:
         cdef int32_t gap = group.gaps
         cdef Application* application = <Application*>arena_allocate(&self.arena, sizeof(Application) + 8 * gap)
-        cdef float estimate = match.arc_score + rule_at(group, 0).score
+        cdef float estimate = match.arc_score + self.placer.best_score(group, match)
         application[0] = Application(parent.applications, group, match, match.arc_score, estimate)
         parent.applications = application
         parent.width = min(parent.width, match.width)

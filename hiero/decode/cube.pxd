@@ -4,6 +4,7 @@ from libcpp.vector cimport vector
 
 from hiero.core.heap cimport Ranked
 from hiero.core.memory cimport Arena
+from hiero.decode.context cimport Placer
 from hiero.decode.forest cimport Application, Constituent, Edge, Hypothesis
 from hiero.decode.rule_scorer cimport RuleScorer
 
@@ -16,6 +17,7 @@ cdef struct Seen:
 @cython.final
 cdef class CubePruner:
     cdef RuleScorer rules
+    cdef Placer placer
     cdef size_t features
     cdef double score_scale
     cdef bint keep_alternatives

@@ -34,7 +34,8 @@ cdef size_t SMALL_CHART = 48  # up to this many constituents there is little tim
 cdef class CubePruner:
     """`score_scale` is about what one decimal order of language model probability weighs."""
 
-    def __cinit__(self, RuleScorer rules not None, double score_scale):
+    def __cinit__(self, RuleScorer rules not None, Placer placer not None, double score_scale):
+        self.placer = placer
         self.rules, self.features, self.score_scale = rules, rules.scorers.size(), score_scale
         self.seen.resize(256)
 
@@ -61,7 +62,7 @@ cdef class CubePruner:
         return 0
 
     cdef int fill(self, Constituent* constituent, double pops, double lowest_inside) except -1 nogil:
-        cdef const Application* application = constituent.applications
+        cdef Application* application = constituent.applications
         cdef Hypothesis* hypothesis
         cdef const Edge* edge
         cdef int32_t choice, choices
@@ -72,6 +73,7 @@ cdef class CubePruner:
         self.round += 1
         while application != NULL:
             if inside_of(application) >= lowest_inside:
+                application.group = self.placer.placed(application.group, application.match, &self.forest)
                 self.push(application, NULL, 0)
             application = application.next
         while not self.queue.empty():

@@ -1,16 +1,45 @@
-"""The stateful features: language models, and the base class for features written in Python."""
+"""Features beyond those that rules carry: language models, and the base classes for others."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from hiero.corpus.vocabulary import Vocabulary
+from hiero.decode.context import ContextScorer
 from hiero.decode.feature import PythonScorer, Scorer
 from hiero.decode.ngram_scorer import NgramScorer
 from hiero.lm import LanguageModel
+
+
+class WordIds:
+    """Gives each word of a rule table its id among a model's `words`, or -1. Expected tables are looked up once."""
+
+    def __init__(self, words: Vocabulary) -> None:
+        self.words = words
+        self._kept: dict[Vocabulary, NDArray[np.int32]] = {}
+
+    def expect(self, vocabularies: Iterable[Vocabulary]) -> None:
+        self._kept.update({words: self(words) for words in vocabularies})
+
+    def __call__(self, words: Vocabulary) -> NDArray[np.int32]:
+        ids = self._kept.get(words)
+        return ids if ids is not None and len(ids) == len(words) else self.words.ids_of(words)
+
+
+class ContextFeature(ABC):
+    """Values that depend on a rule and on where in the input it is used."""
+
+    names: Sequence[str]
+
+    @abstractmethod
+    def scorer(self, weights: Sequence[float]) -> ContextScorer:
+        """A working copy for one thread."""
+
+    def expect(self, vocabularies: Iterable[Vocabulary]) -> None:  # noqa: B027
+        """Prepare for target words that every sentence will use."""
 
 
 class Feature(ABC):
@@ -35,17 +64,13 @@ class NgramFeature(Feature):
 
     def __init__(self, model: LanguageModel, name: str, scale: float = 1.0) -> None:
         self.model, self.name, self.scale = model, name, scale
-        self._ids: dict[Vocabulary, NDArray[np.int32]] = {}
+        self._ids = WordIds(model.words)
 
     def expect(self, vocabularies: Iterable[Vocabulary]) -> None:
-        self._ids.update({words: self._model_ids(words) for words in vocabularies if words not in self._ids})
-
-    def _model_ids(self, words: Vocabulary) -> NDArray[np.int32]:
-        ids = self._ids.get(words)
-        return ids if ids is not None and len(ids) == len(words) else self.model.words.ids_of(words)
+        self._ids.expect(vocabularies)
 
     def scorer(self) -> Scorer:
-        return NgramScorer(self.model, self._model_ids)
+        return NgramScorer(self.model, self._ids)
 
 
 class PythonFeature(Feature):

@@ -39,8 +39,7 @@ cdef class KBest:
     cdef RuleScorer rules
     cdef Arena arena
     cdef deque[Listing] listings
-    cdef HashMap listing_by_hypothesis, rules_by_prefix, known_words
-    cdef vector[Rule] found_rules
+    cdef HashMap listing_by_hypothesis, known_words
     cdef vector[Request] wanted
     cdef Rule identity
 

@@ -6,13 +6,12 @@ explicit stack replaces the recursion, because a long line's glue derivation is 
 
 cimport cython
 from libc.stdint cimport int64_t
-from libc.string cimport memcpy
 
 from hiero.core.hashing cimport combine, hash_bytes
 from hiero.core.hashmap cimport ABSENT, map_free, map_get, map_slot
 from hiero.core.heap cimport heap_pop, heap_push
 from hiero.core.memory cimport arena_allocate, arena_free, arena_reset
-from hiero.decode.forest cimport Prefix, child_of, choices_of, first_free_choice, rule_at
+from hiero.decode.forest cimport child_of, choices_of, first_free_choice, rule_at
 from hiero.grammar.source cimport Matcher, gap_symbol
 
 cdef int32_t ONE_GAP = -1
@@ -43,7 +42,6 @@ cdef class KBest:
         self.listings.clear()
         self.wanted.clear()
         map_free(&self.listing_by_hypothesis)
-        map_free(&self.rules_by_prefix)
         map_free(&self.known_words)
 
     cdef Derivation* derivation(self, const Hypothesis* hypothesis, size_t rank) except? NULL nogil:
@@ -140,16 +138,7 @@ cdef class KBest:
         return 0
 
     cdef const Rule* rule_of(self, const Edge* edge) except NULL nogil:
-        """The whole rule, of which search kept just the score and the states."""
         if edge.application.match == NULL:
             return &self.identity
-        cdef const Prefix* prefix = edge.application.match.prefix
-        cdef int64_t rules = map_get(&self.rules_by_prefix, prefix.key)
-        cdef size_t size
-        if rules == ABSENT:
-            self.found_rules.clear()
-            (<Matcher>self.rules.tables[prefix.table].matcher).rules(prefix.node, &self.found_rules)
-            size = sizeof(Rule) * self.found_rules.size()
-            rules = <int64_t>memcpy(arena_allocate(&self.arena, size), self.found_rules.data(), size)
-            map_slot(&self.rules_by_prefix, prefix.key)[0] = rules
-        return <Rule*>rules + rule_at(edge.application.group, choices_of(edge)[0]).index
+        cdef const Rule* rules = self.rules.rules_of(edge.application.match.prefix).rules
+        return rules + rule_at(edge.application.group, choices_of(edge)[0]).index

@@ -4,6 +4,7 @@ from libcpp.vector cimport vector
 
 from hiero.core.hashmap cimport HashMap
 from hiero.core.memory cimport Arena
+from hiero.decode.context cimport Placer
 from hiero.decode.kbest cimport Derivation
 from hiero.decode.rule_scorer cimport RuleScorer
 from hiero.grammar.lattice cimport Lattice
@@ -33,6 +34,7 @@ cdef struct Word:
 @cython.final
 cdef class Readout:
     cdef RuleScorer rules
+    cdef Placer placer
     cdef object system
     cdef Lattice lattice
     cdef Arena arena

@@ -21,8 +21,8 @@ cdef inline int spell(Matcher matcher, int32_t word, vector[char]* text) except 
 
 @cython.final
 cdef class Readout:
-    def __cinit__(self, RuleScorer rules not None, system):
-        self.rules, self.system = rules, system
+    def __cinit__(self, RuleScorer rules not None, system, Placer placer=None):
+        self.rules, self.system, self.placer = rules, system, placer
         self.scorer_columns = [system.columns[feature.name] for feature in system.features]
         self.scorer_scales = [feature.scale for feature in system.features]
         self.word_penalty = Value(system.columns[system.word_penalty.name], system.word_penalty.value)
@@ -105,6 +105,11 @@ cdef class Readout:
             self.pending.push_back(
                 Value(self.scorer_columns[i], self.scorer_scales[i] * (<double>phrase.score + self.rules.run_scores[i]))
             )
+        cdef const float* in_context
+        if self.placer is not None and self.placer.in_context[table]:
+            in_context = self.placer.values(match, rule)
+            for i in range(<int32_t>self.placer.columns.size()):
+                self.pending.push_back(Value(self.placer.columns[i], in_context[i]))
         while match != NULL:
             if match.filler == NULL:
                 for value in self.arc_values[match.arc]:

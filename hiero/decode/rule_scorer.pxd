@@ -31,6 +31,11 @@ cdef struct Table:
     vector[double] weights
 
 
+cdef struct RuleList:  # a rule source's answer for one source side
+    const Rule* rules
+    size_t count
+
+
 @cython.final
 cdef class RuleCache:
     cdef mutex lock
@@ -50,12 +55,14 @@ cdef class RuleScorer:
     cdef bint count_markers
     cdef RuleCache cache
     cdef list sources, matchers, scorer_objects
-    cdef Arena scratch
+    cdef Arena scratch, lists
+    cdef HashMap list_by_prefix
     cdef vector[Rule] found
     cdef vector[Ranked] ranking
     cdef vector[float] run_scores
 
     cdef int begin(self, Lattice lattice, RuleCache cache) except -1
+    cdef const RuleList* rules_of(self, const Prefix* prefix) except NULL nogil
     cdef int attach_rules(self, Prefix* prefix, Arena* arena) except -1 nogil
     cdef int add_group(self, Prefix* prefix, int32_t label, Arena* arena) except -1 nogil
     cdef int32_t counted_words(self, int32_t table, const Rule* rule) noexcept nogil

@@ -89,12 +89,16 @@ cdef class RuleScorer:
 
     def __dealloc__(self):
         arena_free(&self.scratch)
+        arena_free(&self.lists)
+        map_free(&self.list_by_prefix)
 
     cdef int begin(self, Lattice lattice, RuleCache cache) except -1:
         """Start a sentence. Without a cache, no scores are kept from one sentence to the next."""
         cdef Matcher matcher
         cdef Scorer scorer
         self.cache = cache
+        arena_reset(&self.lists)
+        map_free(&self.list_by_prefix)
         self.matchers = [(<RuleSource?>source).match(lattice) for source in self.sources]
         for i, matcher in enumerate(self.matchers):
             self.tables[i].matcher = <PyObject*>matcher
@@ -103,6 +107,19 @@ cdef class RuleScorer:
         for scorer in self.scorer_objects:
             scorer.begin([matcher.target_words for matcher in self.matchers])
         return 0
+
+    cdef const RuleList* rules_of(self, const Prefix* prefix) except NULL nogil:
+        """The whole rules, of which a group keeps just the scores and the states."""
+        cdef int64_t known = map_get(&self.list_by_prefix, prefix.key)
+        if known != ABSENT:
+            return <RuleList*>known
+        self.found.clear()
+        (<Matcher>self.tables[prefix.table].matcher).rules(prefix.node, &self.found)
+        cdef size_t size = sizeof(Rule) * self.found.size()
+        cdef RuleList* listed = <RuleList*>arena_allocate(&self.lists, sizeof(RuleList) + size)
+        listed[0] = RuleList(<Rule*>memcpy(listed + 1, self.found.data(), size), self.found.size())
+        map_slot(&self.list_by_prefix, prefix.key)[0] = <int64_t>listed
+        return listed
 
     cdef int attach_rules(self, Prefix* prefix, Arena* arena) except -1 nogil:
         """Set `prefix.groups`, to memory in the cache or else in `arena`."""

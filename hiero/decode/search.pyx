@@ -5,6 +5,7 @@ from libc.math cimport INFINITY
 from libcpp.vector cimport vector
 
 from hiero.decode.chart cimport Chart
+from hiero.decode.context cimport Placer
 from hiero.decode.cube cimport CubePruner
 from hiero.decode.forest cimport Application, Constituent, hypothesis_at
 from hiero.decode.kbest cimport Derivation, KBest
@@ -40,6 +41,7 @@ cdef double score_scale(stateful_weights, all_weights) except -1:
 @cython.final
 cdef class Search:
     cdef RuleScorer rules
+    cdef Placer placer
     cdef Chart chart
     cdef CubePruner pruner
     cdef KBest kbest
@@ -50,10 +52,11 @@ cdef class Search:
     def __cinit__(self, system, weights, double handicap):
         self.weights, self.feature_count = weights, len(system.feature_names)
         self.rules = RuleScorer(system, weights, handicap)
-        self.chart = Chart(self.rules, system)
-        self.pruner = CubePruner(self.rules, score_scale(self.rules.scorer_weights, weights.values()))
+        self.placer = Placer(self.rules, system, weights)
+        self.chart = Chart(self.rules, self.placer, system)
+        self.pruner = CubePruner(self.rules, self.placer, score_scale(self.rules.scorer_weights, weights.values()))
         self.kbest = KBest(self.rules)
-        self.readout = Readout(self.rules, system)
+        self.readout = Readout(self.rules, system, self.placer)
 
     cdef double limit_for_list(self, double pop_limit, double tiny_pop_limit) noexcept nogil:
         """Pruning that keeps the best translation may still lose the hundredth, so prune less where that is cheap."""
@@ -78,6 +81,7 @@ cdef class Search:
         if len(lattice.arc_features) + 2 != lattice.arcs.size():
             raise ValueError("the lattice was changed after it was made")
         self.rules.begin(lattice, cache)
+        self.placer.begin(lattice)
         self.readout.begin(lattice)
         self.chart.begin(lattice, [
             sum([self.weights.get(name, 0) * value for name, value in features.items()]) if features else 0

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, Self, get_args
 from hiero.core.errors import HieroError
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.decode.builtin_rules import SENTENCE, GlueRules, PassThroughRules
-from hiero.decode.features import Feature, NgramFeature
+from hiero.decode.features import ContextFeature, Feature, NgramFeature
 from hiero.grammar.source import RuleSource
 from hiero.lm import LanguageModel
 
@@ -27,6 +27,7 @@ class RuleTable:
     renamed: Sequence[str] | None = None  # in place of the source's feature names
     at_start: bool = False  # its rules must start at the first word
     last_resort: bool = False  # a translation uses as few of its rules as it can, whatever they score
+    in_context: bool = False  # the system's feature in context scores its rules
 
     def __post_init__(self) -> None:
         # Native code trusts a source's labels and feature names to fit its rules, and a Python class could replace them.
@@ -68,17 +69,19 @@ class System:
         word_penalty: WordPenalty,
         goal_labels: Collection[str] = (SENTENCE,),
         arc_features: Sequence[str] = (),
+        context: ContextFeature | None = None,
     ) -> None:
         if any(len(table.feature_names) != len(table.source.feature_names) for table in tables):
             raise ValueError("a table needs one name for each feature of its source")
         self.tables, self.features, self.word_penalty = tuple(tables), tuple(features), word_penalty
         self.goal_labels, self.arc_features = frozenset(goal_labels), tuple(arc_features)
+        self.context = context
         self.labels = Vocabulary(labels_of(tables))
         names = [name for table in tables for name in table.feature_names]
-        names += [*(feature.name for feature in features), word_penalty.name, *arc_features]
+        names += [*(feature.name for feature in features), word_penalty.name, *arc_features, *(context.names if context else ())]
         self.feature_names = list(dict.fromkeys(names))
         self.columns = {name: column for column, name in enumerate(self.feature_names)}
-        for feature in features:
+        for feature in [*features, context] if context else features:
             feature.expect(table.source.target_words for table in tables if table.source.target_words is not None)
 
     def with_feature(self, feature: Feature) -> Self:
@@ -102,9 +105,13 @@ def standard_system(
     pass_through: PassThrough = "unknown",
     goal: str | None = None,
     arc_features: Sequence[str] = (),
+    context: ContextFeature | None = None,
 ) -> System:
     """Grammars with glue and pass-through rules. Glue joins pieces of any label; a `goal` label turns it off."""
-    tables = [entry if isinstance(entry, RuleTable) else RuleTable(entry, max_span, rule_limit) for entry in grammars]
+    tables = [
+        entry if isinstance(entry, RuleTable) else RuleTable(entry, max_span, rule_limit, in_context=True)
+        for entry in grammars
+    ]
     if pass_through not in get_args(PassThrough):
         raise ValueError(f"pass_through must be one of {get_args(PassThrough)}")
     if pass_through != "none":
@@ -118,4 +125,4 @@ def standard_system(
         model if isinstance(model, Feature) else NgramFeature(model, f"LanguageModel{number if number > 1 else ''}")
         for number, model in enumerate(language_models, 1)
     ]
-    return System(tables, features, WordPenalty(), arc_features=arc_features)
+    return System(tables, features, WordPenalty(), arc_features=arc_features, context=context)
