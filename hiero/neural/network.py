@@ -64,7 +64,9 @@ class Network:
 
     def save(self, path: StrPath) -> None:
         parts = {field.name: getattr(self, field.name) for field in fields(self)}
-        write_arrays(path, FORMAT, {name: part if name in LAYOUT else part.to_array() for name, part in parts.items()}, {})
+        write_arrays(
+            path, FORMAT, {name: part if name in LAYOUT else part.to_array() for name, part in parts.items()}, {}
+        )
 
     @classmethod
     def load(cls, path: StrPath) -> Self:

@@ -52,7 +52,9 @@ class Trainer:
             layers=self._noise(LAYOUT["layers"][1], 0.03),
             pair_inputs=self._noise(LAYOUT["pair_inputs"][1], 0.05),
             pair_layer=self._noise(LAYOUT["pair_layer"][1], 0.1),
-            target_vectors=np.zeros((inventory.target_rows.max(initial=RARE_CHOICES_ROW) + 1, VECTOR_WIDTH), np.float32),
+            target_vectors=np.zeros(
+                (inventory.target_rows.max(initial=RARE_CHOICES_ROW) + 1, VECTOR_WIDTH), np.float32
+            ),
             target_rows=inventory.target_rows,
             choices=inventory.choices,
             choice_starts=inventory.starts,
