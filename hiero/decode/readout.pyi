@@ -1,5 +1,6 @@
+from hiero.decode.context import Placer
 from hiero.decode.rule_scorer import RuleScorer
 from hiero.decode.system import System
 
 class Readout:
-    def __init__(self, rules: RuleScorer, system: System) -> None: ...
+    def __init__(self, rules: RuleScorer, system: System, placer: Placer | None = None) -> None: ...

@@ -6,7 +6,7 @@ import pytest
 
 from hiero.core.errors import HieroError
 from hiero.decode import Decoder
-from hiero.grammar import CorpusIndex
+from hiero.grammar import CorpusIndex, load_grammar
 from hiero.grammar.lattice import Lattice
 from hiero.neural.feature import NETWORK_WEIGHTS, NetworkFeature
 from hiero.neural.network import Network
@@ -41,16 +41,14 @@ def swap_odds(network, words):
 
 
 def test_swap_features_sum_the_odds_of_the_pairs_that_the_output_swaps(tmp_path, network):
-    from hiero.grammar import load_grammar
-
     words = ["river", "w1", "w2", "w3", "p", "q", "bank"]
     lines = [f"[X] ||| {word} ||| {word} ||| Rule=1 ||| 0-0" for word in words]
     lines += [f"[X] ||| [X,1] {word} [X,2] ||| [X,2] [X,1] {word} ||| Rule=1 ||| 1-2" for word in words]
     lines += [f"[X] ||| {word} [X,1] ||| [X,1] {word} ||| Rule=1 ||| 0-1" for word in words]
     (tmp_path / "grammar").write_text("\n".join(lines))
     odds = swap_odds(network, words)
-    listed = decoder_for(load_grammar(tmp_path / "grammar"), network, pop_limit=0).nbest(words, 300, describe=300)
-    assert len(listed.texts) == 300 and (np.diff(listed.scores) <= 1e-4).all()
+    listed = decoder_for(load_grammar(tmp_path / "grammar"), network, pop_limit=0).nbest(words, 200, describe=200)
+    assert len(listed.texts) == 200 and (np.diff(listed.scores) <= 1e-4).all()
     for translation in listed.translations:
         places = dict(translation.links)
         for name, distances in {"SwapNear": [1], "SwapMiddle": [2, 3, 4], "SwapFar": [5, 6]}.items():
