@@ -7,6 +7,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from hiero.core.arrayfile import ArrayFile
+
 
 def offsets_of(lengths: ArrayLike) -> NDArray[np.int64]:
     """The running total of `lengths`, starting with 0."""
@@ -42,6 +44,15 @@ class Ragged:
             return cls.from_rows([])
         lengths = np.concatenate([part.lengths for part in parts])
         return cls(np.concatenate([part.values for part in parts]), offsets_of(lengths))
+
+    @classmethod
+    def load(cls, stored: ArrayFile, name: str, width: int | None = None) -> Self:
+        values = stored.array(name, np.int32)
+        return cls(values.reshape(-1, width) if width else values, stored.array(f"{name} offsets", np.int64))
+
+    def to_arrays(self, name: str) -> dict[str, NDArray[Any]]:
+        """The form to store in an array file."""
+        return {name: self.values, f"{name} offsets": self.offsets}
 
     @property
     def lengths(self) -> NDArray[np.int64]:

@@ -11,3 +11,12 @@ def parse_size(text: str) -> int:
     if not match:
         raise HieroError(f"{text!r} is not an amount of memory. Write it as in 800M or 4G.")
     return int(float(match[1]) * 1024 ** " KMGT".index(match[2] or " "))
+
+
+def memory_limit(size: str | int | None) -> int:
+    """The bytes that a job may use: `size`, or by default three quarters of the machine's memory."""
+    if size is None:
+        import psutil
+
+        return int(psutil.virtual_memory().total * 0.75)
+    return parse_size(str(size))

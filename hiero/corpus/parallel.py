@@ -5,6 +5,7 @@ from typing import Any, Self
 
 from numpy.typing import NDArray
 
+from hiero.core.arrayfile import ArrayFile
 from hiero.core.errors import InputError
 from hiero.core.ragged import Ragged
 from hiero.corpus.vocabulary import Vocabulary
@@ -38,6 +39,16 @@ class ParallelCorpus:
         target = read_tokenised(target_path, target_words, encoding)
         check_same_length((source_path, len(source)), (target_path, len(target)))
         return cls(source, target, source_words, target_words)
+
+    @classmethod
+    def load(cls, stored: ArrayFile) -> Self:
+        words = Vocabulary.load(stored, "source words"), Vocabulary.load(stored, "target words")
+        return cls(Ragged.load(stored, "source"), Ragged.load(stored, "target"), *words)
+
+    def to_arrays(self) -> dict[str, NDArray[Any]]:
+        """The form to store in an array file."""
+        words = {"source words": self.source_words.to_array(), "target words": self.target_words.to_array()}
+        return self.source.to_arrays("source") | self.target.to_arrays("target") | words
 
     def __len__(self) -> int:
         return len(self.source)

@@ -5,7 +5,7 @@ import os
 import secrets
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Self
@@ -59,6 +59,19 @@ def _read_settings(folder: Path) -> dict[str, Any] | None:
     except (FileNotFoundError, NotADirectoryError, IsADirectoryError, ValueError, RecursionError):
         return None
     return content if isinstance(content, dict) and content.get("format") == FORMAT else None
+
+
+def share(source: StrPath, copy: StrPath) -> None:
+    """Copy a file. Binary files are never changed in place, so a hard link will do where the file system has them."""
+    Path(copy).unlink(missing_ok=True)
+    if Path(source).suffix == ".bin":
+        with suppress(OSError):
+            return os.link(source, copy)
+    shutil.copyfile(source, copy)
+
+
+def share_folder(source: Path, copy: Path) -> None:
+    shutil.copytree(source, copy, copy_function=share, dirs_exist_ok=True)
 
 
 def _check_free(path: StrPath, force: bool) -> None:

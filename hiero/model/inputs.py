@@ -15,7 +15,7 @@ TextSource = StrPath | Iterable[str]  # a file, or its lines
 
 class Text(NamedTuple):
     name: StrPath  # for messages
-    lines: list[str]
+    lines: Sequence[str]
 
     @classmethod
     def read(cls, source: TextSource, role: str, encoding: str) -> Self:
@@ -48,9 +48,10 @@ class Bitext(NamedTuple):
         source = Text.read(sides[0], f"the {role}'s source side", encoding)
         target = Text.read(sides[1], f"the {role}'s target side", encoding)
         shared = min(len(source.lines), len(target.lines))
-        for side in (source, target):
-            if not any(map(str.strip, side.lines[shared:])):  # editors leave blank lines at the end of a file
-                del side.lines[shared:]
+        source, target = (  # editors leave blank lines at the end of a file
+            side if any(map(str.strip, side.lines[shared:])) else Text(side.name, side.lines[:shared])
+            for side in (source, target)
+        )
         check_same_length((source.name, len(source.lines)), (target.name, len(target.lines)))
         source.check_language(languages[0])
         target.check_language(languages[1])

@@ -1,9 +1,12 @@
 """What a training run did, and how long each stage took."""
 
+import json
 import time
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Self
 
 from hiero.core.progress import Progress, silent
 
@@ -24,6 +27,25 @@ class Report:
     dev_length_ratio: float | None = None
     rounds: list[float] = field(default_factory=list)  # dev BLEU in each round of tuning
     seconds: dict[str, float] = field(default_factory=dict)  # elapsed, by stage
+    reused: list[str] = field(default_factory=list)  # stages whose results an earlier run had left
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self)))
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(**json.loads(path.read_bytes()))
+
+    def add(self, stage: "Report", reused: bool) -> None:
+        """Take in whatever a stage has set."""
+        for name, seconds in stage.seconds.items():
+            if not reused:
+                self.seconds[name] = self.seconds.get(name, 0) + seconds
+            elif name not in self.reused:
+                self.reused.append(name)
+        for name, value in vars(stage).items():
+            if name != "seconds" and value != getattr(Report(), name):
+                setattr(self, name, getattr(self, name) | value if isinstance(value, dict) else value)
 
     @contextmanager
     def timed(self, name: str, progress: AbstractContextManager[Progress]) -> Iterator[Progress]:
@@ -39,6 +61,7 @@ class Report:
             **{f"  {note}": count for note, count in self.notes.items() if count},
         }
         rows = [(name, f"{count:,}") for name, count in counts.items()]
+        rows += [(name, "reused") for name in self.reused if name not in self.seconds]
         rows += [(name, f"{seconds:.1f} s") for name, seconds in self.seconds.items()]
         rows.append(("Total", f"{sum(self.seconds.values()):.1f} s"))
         width = max(len(name) for name, _ in rows)

@@ -7,6 +7,9 @@ from hiero.lm import estimate, write_arpa
 from hiero.model import dev_set, training
 from hiero.model.folder import Settings
 from hiero.model.inputs import Bitext
+from hiero.model.stages.assembling import STARTING_WEIGHTS, assemble
+from hiero.model.stages.holding_out import load_split
+from hiero.model.system import Parts
 
 TINY = (["das haus", "das buch", "ein buch", "ein haus"], ["the house", "the book", "a book", "a house"])
 
@@ -46,11 +49,11 @@ def test_tuning_never_sees_the_dev_set_and_the_final_model_has_it(given, demo, d
         write_arpa(estimate(final.text.encode_target(corpus[1], words), words, 4), tmp_path / "lm.arpa")
         options = {"lm": tmp_path / "lm.arpa"}
 
-    def spy(run, index, language_model, pairs, settings):
-        seen.update(index=index, language_model=language_model, pairs=pairs)
-        return settings
+    def spy(job, parts, split, **settings):
+        loaded = Parts.load(assemble(parts, job.scratch))
+        seen.update(index=loaded.index, language_model=loaded.language_model, pairs=load_split(split).pairs)
 
-    monkeypatch.setattr(training._Run, "_tune", spy)
+    monkeypatch.setattr(training, "tune_weights", spy)
     hiero.train("zh", "en", corpus, tmp_path / "model", **options)
 
     references = [final.text.target_words(target) for _, target in seen["pairs"]]
@@ -85,7 +88,7 @@ def test_a_tenth_is_held_out_up_to_a_limit(lines, expected):
 def test_a_tiny_corpus_trains_with_the_default_weights(pairs, tmp_path):
     report = hiero.train("de", "en", [side[:pairs] for side in TINY], tmp_path / "model")
     assert report.dev_bleu is None
-    assert Settings.load(tmp_path / "model").weights.items() >= training.STARTING_WEIGHTS.items()
+    assert Settings.load(tmp_path / "model").weights.items() >= STARTING_WEIGHTS.items()
     assert hiero.Translator(tmp_path / "model").translate("das haus") == "the house"
 
 
@@ -148,7 +151,7 @@ def test_output_in_an_unspaced_language_has_no_spaces(language, source, target, 
     ],
 )
 def test_bad_input_is_refused_before_the_long_work(options, message, tmp_path, monkeypatch):
-    monkeypatch.delattr(training._Run, "align")
+    monkeypatch.setattr(training, "align", lambda *inputs, **settings: pytest.fail("it went on to align"))
     with pytest.raises(hiero.HieroError, match=message):
         hiero.train("de", "en", **{"corpus": TINY, "output": tmp_path / "model", **options})
     assert not list(tmp_path.iterdir())

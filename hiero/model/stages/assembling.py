@@ -1,0 +1,23 @@
+"""The settings that tuning starts from, and a model folder made of what other stages left for it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from hiero.grammar import DEFAULT_WEIGHTS
+from hiero.model.folder import Settings, share_folder
+from hiero.model.stages.tokenising import load_tokens
+from hiero.model.work import MODEL, Job
+
+STARTING_WEIGHTS = {**DEFAULT_WEIGHTS, "LanguageModel": 1.0, "WordPenalty": -2.0, "Glue": 0.0, "PassThrough": -4.0}
+
+
+def starting_settings(job: Job, tokens: Path) -> None:
+    Settings(STARTING_WEIGHTS | load_tokens(tokens).text.default_weights).save(job.model)
+
+
+def assemble(parts: Sequence[Path], model: Path) -> Path:
+    """A later part's file takes the place of an earlier one's."""
+    for part in parts:
+        if (part / MODEL).is_dir():
+            share_folder(part / MODEL, model)
+    return model
