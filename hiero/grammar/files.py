@@ -11,10 +11,10 @@ from hiero.core.errors import DamagedFileError
 from hiero.core.parallel import ordered_map
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.grammar.features import feature_numbers
-from hiero.grammar.lookup import feature_statistics
 from hiero.grammar.packed import PackedGrammar, Packer
 from hiero.grammar.reader import GrammarReader
 from hiero.grammar.records import RuleStream
+from hiero.grammar.survey import Survey
 from hiero.grammar.symbols import Symbols
 from hiero.grammar.writer import GrammarWriter
 from hiero.text.files import StrPath, open_output, read_blocks
@@ -121,9 +121,8 @@ def _unnamed_features(grammar: PackedGrammar, dialect: str) -> Iterable[str]:
     if dialect != "moses":
         return ()
     floor, ceiling = _MOSES_LOGARITHMS
-    statistics = feature_statistics(grammar.streams(), len(features))
     return (
         name
-        for name, (uses, lowest, highest) in zip(features, statistics, strict=True)
+        for name, (uses, lowest, highest, _) in Survey(grammar.streams(), grammar.symbols).features.items()
         if floor <= lowest <= highest <= ceiling and (len(features) <= _FEW_FEATURES or 2 * uses > len(grammar))
     )

@@ -132,6 +132,11 @@ class CorpusIndex:
         except IndexError:
             raise DamagedFileError("the corpus index", "a sentence is unreadable") from None
 
+    def locate(self, position: int) -> tuple[int, int, int]:
+        """The row that holds a position of the source side, and the positions at which its two sides start."""
+        row = int(np.searchsorted(self._arrays["source_rows"][1:-1], position, "right"))
+        return row, int(self._arrays["source_rows"][row]), int(self._arrays["target_rows"][row])
+
     def rows_with(self, words: Sequence[str]) -> list[int]:
         """The rows whose source side has these words in a row."""
         ids = [self.source_words.find(word) for word in words]

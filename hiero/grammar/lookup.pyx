@@ -1,79 +1,158 @@
-"""Looking at rules from Python: those of any rule source that fit a sentence, and those of a stream."""
+"""Looking at the rules of any rule source from Python: those that fit sentences, and those of one source side."""
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libcpp.vector cimport vector
 
 from hiero.core.hashing cimport combine
-from hiero.core.hashmap cimport ABSENT, HashMap, map_free, map_slot
+from hiero.core.hashmap cimport ABSENT, HashMap, map_clear, map_free, map_slot
+from hiero.corpus.vocabulary cimport Vocabulary
 from hiero.grammar.lattice cimport Lattice
 from hiero.grammar.records cimport Group, RuleStream, append_body, count_bodies, open_group, read_body, read_group
 from hiero.grammar.source cimport MAX_RULE_SYMBOLS, NO_NODE, ROOT, Matcher, Node, Rule, RuleSource, gap_symbol
 
-from hiero.corpus.vocabulary import Vocabulary
 from hiero.grammar.symbols import Gap, RuleView, Symbols
 
 
 def sentence_rules(RuleSource source not None, words, int max_span=15):
     """A stream of the rules whose source side fits at most `max_span` of these words, and its symbols."""
-    cdef Lattice lattice = Lattice.from_words(words)
-    cdef SentenceWalk walk = SentenceWalk(source, lattice)
-    cdef int start, length = len(lattice)
-    with nogil:
-        for start in range(length):
-            walk.extend(ROOT, 0, start, start + min(max_span, length - start))
-    features = Vocabulary(source.feature_names)
-    return walk.rules, Symbols(lattice.words, walk.matcher.target_words, source.labels, features)
+    cdef RuleWalk walk = RuleWalk(source, Vocabulary(), max_span)
+    walk.add_sentence(words)
+    return walk.take(), walk.symbols
+
+
+def side_rules(RuleSource source not None, side):
+    """A stream of the rules with just this source side, of words and Gaps, and its symbols."""
+    cdef RuleWalk walk = RuleWalk(source, Vocabulary(), 0)
+    walk.add_side(side)
+    return walk.take(), walk.symbols
 
 
 @cython.final
-cdef class SentenceWalk:
-    cdef Matcher matcher
-    cdef Lattice lattice
+cdef class RuleWalk:
+    """Gathers rules, those of each source side once. They use the ids of `source_words`, which grows if it must.
+
+    To gather a large grammar part by part, `first_words` limits a side's first word to a range of ids, and
+    `leading_gap` says whether a gap must stand before it or must not.
+    """
+
+    cdef RuleSource source
+    cdef Vocabulary source_words
+    cdef int max_span, label_count
+    cdef int32_t lowest_first, first_end
+    cdef bint may_lead, may_not_lead
     cdef RuleStream rules
-    cdef int32_t label_count
+    cdef HashMap seen  # the hashes of source sides
+    # Of the sentence at hand
+    cdef Matcher matcher
+    cdef vector[int32_t] arcs, words  # by position, with the two sentence markers
+    cdef HashMap reached  # for a source side and the position after it: how far it has been extended
     cdef vector[int32_t] path
     cdef vector[Rule] found
-    cdef HashMap seen  # the hashes of source sides
 
-    def __cinit__(self, RuleSource source not None, Lattice lattice not None):
-        self.matcher, self.lattice, self.rules = source.match(lattice), lattice, RuleStream()
-        self.label_count = len(source.labels)
+    def __cinit__(
+        self, RuleSource source not None, Vocabulary source_words not None, int max_span, first_words=None,
+        leading_gap=None,
+    ):
+        self.source, self.source_words, self.rules = source, source_words, RuleStream()
+        self.max_span, self.label_count = max_span, len(source.labels)
+        self.lowest_first, self.first_end = (first_words.start, first_words.stop) if first_words else (0, INT32_MAX)
+        self.may_lead, self.may_not_lead = leading_gap is not False, leading_gap is not True
 
     def __dealloc__(self):
         map_free(&self.seen)
+        map_free(&self.reached)
 
-    cdef int extend(self, Node node, int64_t name, int position, int end) except -1 nogil:
-        cdef int32_t label
-        if position >= end or self.path.size() == MAX_RULE_SYMBOLS:
-            return 0
-        cdef int32_t word = self.lattice.arcs[position].word
-        self.visit(self.matcher.follow_word(node, position), name, word, position + 1, position + 1, end)
-        for label in range(self.label_count):
-            self.visit(self.matcher.follow_gap(node, label), name, gap_symbol(label), position + 1, end, end)
+    @property
+    def symbols(self):
+        """If the source has no target words of its own, these are only the last sentence's."""
+        target_words = self.source.target_words if self.matcher is None else self.matcher.target_words
+        return Symbols(self.source_words, target_words, self.source.labels, Vocabulary(self.source.feature_names))
+
+    def take(self):
+        """The rules gathered since the last call."""
+        rules, self.rules = self.rules, RuleStream()
+        return rules
+
+    cdef int begin(self, words) except -1:
+        cdef Lattice lattice = Lattice.from_words(words)
+        ids = self.source_words.ids_of(lattice.words, True).tolist()
+        self.matcher = self.source.match(lattice)
+        self.arcs = [len(lattice), *range(len(lattice)), len(lattice) + 1]
+        self.words = [ids[lattice.arcs[arc].word] for arc in self.arcs]
+        self.path.clear()
+        map_clear(&self.reached)
         return 0
 
-    cdef int visit(self, Node node, int64_t name, int32_t symbol, int nearest, int furthest, int end) except -1 nogil:
-        """Take the rules of a node, whose last symbol may stop anywhere from `nearest` to `furthest`."""
-        cdef int position
-        cdef size_t i, place
-        if node == NO_NODE:
+    def add_sentence(self, words):
+        self.begin(words)
+        cdef int start, size = self.words.size()
+        with nogil:
+            for start in reversed(range(size)):
+                self.extend(ROOT, 0, start, start + min(self.max_span, size - start), False)
+
+    def add_side(self, side):
+        cdef Node node = ROOT
+        cdef int32_t label, position = 0
+        self.begin([symbol for symbol in side if not isinstance(symbol, Gap)])
+        for symbol in side:
+            if isinstance(symbol, Gap):
+                label = self.source.labels.find(symbol.label)
+                node = self.matcher.follow_gap(node, label) if label >= 0 else NO_NODE
+                self.path.push_back(gap_symbol(label))
+            else:
+                position += 1
+                node = self.matcher.follow_word(node, self.arcs[position])
+                self.path.push_back(self.words[position])
+            if node == NO_NODE or self.path.size() > MAX_RULE_SYMBOLS:
+                return
+        if node != ROOT:
+            self.append_rules(node)
+
+    cdef int extend(self, Node node, int64_t name, int position, int end, bint has_word) except -1 nogil:
+        cdef int32_t label, next, last = min(end, <int>self.words.size() - 1)
+        cdef int64_t longer_name
+        cdef Node longer
+        if position >= end or self.path.size() == MAX_RULE_SYMBOLS:
             return 0
-        name = combine(name, symbol + (1LL << 32))
+        cdef int64_t* reached = map_slot(&self.reached, combine(name, position))
+        if reached[0] >= end:
+            return 0
+        reached[0] = end
+        cdef int32_t word = self.words[position]
+        if has_word or (self.lowest_first <= word < self.first_end and (node != ROOT or self.may_not_lead)):
+            longer = self.matcher.follow_word(node, self.arcs[position])
+            if longer != NO_NODE:
+                self.extend(longer, self.enter(longer, name, word), position + 1, end, True)
+                self.path.pop_back()
+        for label in range(self.label_count if 0 < position < last and (node != ROOT or self.may_lead) else 0):
+            longer = self.matcher.follow_gap(node, label)
+            if longer != NO_NODE:
+                longer_name = self.enter(longer, name, gap_symbol(label))
+                for next in range(position + 1, last + 1):
+                    self.extend(longer, longer_name, next, end, has_word)
+                self.path.pop_back()
+        return 0
+
+    cdef int64_t enter(self, Node node, int64_t name, int32_t symbol) except -1 nogil:
+        """Add a symbol to the path, take the rules there, and return the path's new name."""
+        name = combine(name, symbol + (1LL << 32)) >> 1
         self.path.push_back(symbol)
         cdef int64_t* seen = map_slot(&self.seen, name)
         if seen[0] == ABSENT:
             seen[0] = 1
-            self.found.clear()
-            self.matcher.rules(node, &self.found)
-            if self.found.size():
-                place = open_group(&self.rules.cells, self.path.data(), self.path.size())
-                for i in range(self.found.size()):
-                    append_body(&self.rules.cells, &self.found[i])
-                count_bodies(&self.rules.cells, place, self.found.size())
-        for position in range(nearest, furthest + 1):
-            self.extend(node, name, position, end)
-        self.path.pop_back()
+            self.append_rules(node)
+        return name
+
+    cdef int append_rules(self, Node node) except -1 nogil:
+        cdef size_t i, place
+        self.found.clear()
+        self.matcher.rules(node, &self.found)
+        if self.found.size():
+            place = open_group(&self.rules.cells, self.path.data(), self.path.size())
+            for i in range(self.found.size()):
+                append_body(&self.rules.cells, &self.found[i])
+            count_bodies(&self.rules.cells, place, self.found.size())
         return 0
 
 
@@ -105,29 +184,3 @@ def spell_rules(RuleStream rules not None, symbols):
             links = sorted([(rule.links[2 * i], rule.links[2 * i + 1]) for i in range(rule.link_count)])
             views.append(RuleView(symbols.labels[rule.label], tuple(source), tuple(target), values, tuple(links)))
     return views
-
-
-def feature_statistics(streams, int feature_count):
-    """For each feature: the number of rules that have it, its lowest value and its highest, 0 included."""
-    cdef RuleStream rules
-    cdef const int32_t* cell
-    cdef Group group
-    cdef Rule rule
-    cdef int32_t i, feature
-    cdef vector[int32_t] dense_ids = range(1 << 15)
-    cdef vector[int64_t] uses = [0] * feature_count
-    cdef vector[float] lowest = [0] * feature_count, highest = [0] * feature_count
-    for stream in streams:
-        rules = <RuleStream?>stream
-        cell = rules.cells.data()
-        while cell < rules.cells.data() + rules.cells.size():
-            cell = read_group(cell, &group)
-            while group.bodies < cell:
-                group.bodies = read_body(group.bodies, dense_ids.data(), &rule)
-                for i in range(rule.feature_count):
-                    feature = rule.features[i]
-                    if feature < feature_count:
-                        uses[feature] += 1
-                        lowest[feature] = min(lowest[feature], rule.values[i])
-                        highest[feature] = max(highest[feature], rule.values[i])
-    return list(zip(uses, lowest, highest))
