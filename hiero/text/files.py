@@ -18,7 +18,7 @@ _BLOCK_SIZE = 1 << 20
 _BYTE_ORDER_MARK = "\ufeff"
 # Text that another encoding cannot decode becomes a lone surrogate, and so fails as UTF-8 in its own line.
 _KEEP_INVALID = "hiero.keep_invalid"
-codecs.register_error(_KEEP_INVALID, lambda error: ("\ud800", error.end))  # type: ignore[attr-defined]
+codecs.register_error(_KEEP_INVALID, lambda error: ("\ud800", error.end))
 
 
 def read_bytes(path: StrPath) -> Iterator[bytes]:

@@ -55,7 +55,7 @@ def test_biparsing_agrees_with_brute_force_and_counts_each_alignment_once(shape,
     ]
     for seed in range(4):
         gains = dict(np.ndenumerate(np.random.default_rng(seed).normal(-0.3, 1, shape)))
-        best = max(allowed, key=lambda links: sum(map(gains.get, links)))  # noqa: B023
+        best = max(allowed, key=lambda links: sum(map(gains.get, links)))
         result, links = parse(shape, gains, grammar)
         assert links == set(best)
         assert result.scores[0] == pytest.approx(sum(map(gains.get, best)), abs=1e-4)
