@@ -2,11 +2,13 @@
 
 Each command is a module here with a `command`: a function or, for a group, a `typer.Typer`. Only the module that is
 asked for is imported, and it imports the stages inside its functions, so that `--help` and small jobs start fast.
+Its `SEVERAL_VALUES`, if any, names the repeatable options that may also be followed by several files.
 """
 
 import importlib
 import os
 import sys
+from pathlib import Path
 
 import typer
 
@@ -16,6 +18,7 @@ COMMANDS = (
     "demo",
     "train",
     "translate",
+    "update",
     "score",
     "tokenize",
     "unk",
@@ -58,10 +61,29 @@ def _run(application: typer.Typer, program: str) -> None:
         sys.exit("error: out of memory. Free some, or use fewer threads or less data.")
 
 
+def _one_value_each(arguments: list[str], options: tuple[str, ...]) -> list[str]:
+    """`--corpus a b` as `--corpus a --corpus b`: typer's options cannot take any number of values."""
+    result: list[str] = []
+    option = None
+    for argument in arguments:
+        if argument.startswith("-") and argument != "-":
+            option = name if (name := argument.partition("=")[0]) in options else None
+        elif option and result[-1] != option:
+            if Path(argument).is_dir():  # a model, which may be given last
+                option = None
+            else:
+                result.append(option)
+        result.append(argument)
+    return result
+
+
 def main() -> None:
     asked = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
     application = _application(asked or COMMANDS)
     application.callback(help="Hierarchical phrase-based machine translation.", no_args_is_help=True)(lambda: None)
+    if asked:
+        several = getattr(importlib.import_module(f"hiero.cli.{asked[0]}"), "SEVERAL_VALUES", ())
+        sys.argv[2:] = _one_value_each(sys.argv[2:], several)
     _run(application, "hiero")
 
 

@@ -13,7 +13,8 @@ from hiero.cli.progress import progress_bar
 from hiero.cli.tokenize import Dictionary
 from hiero.core.progress import Progress
 
-_PAIR, _LINKED = "SOURCE TARGET", "SOURCE TARGET LINKS"
+SEVERAL_VALUES = ("--corpus", "--dev")
+_FILES, _LINKED = "FILE...", "SOURCE TARGET LINKS"
 
 
 def stage_progress(stage: str) -> AbstractContextManager[Progress]:
@@ -26,10 +27,13 @@ def stage_progress(stage: str) -> AbstractContextManager[Progress]:
 def command(
     source: Annotated[str, typer.Option("-s", "--source", metavar="LANG", help="The source language, such as zh.")],
     target: Annotated[str, typer.Option("-t", "--target", metavar="LANG", help="The target language, such as en.")],
-    corpus: Annotated[tuple[str, str], typer.Option(metavar=_PAIR, help="Raw text, one sentence a line.")],
+    corpus: Annotated[
+        list[str],
+        typer.Option(metavar=_FILES, help="TMX, XLIFF, TSV, CSV or xlsx files, or line-aligned texts: SOURCE TARGET."),
+    ],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="MODEL", help="The folder to write.")],
     dev: Annotated[
-        tuple[str, str] | None, typer.Option(metavar=_PAIR, show_default="part of the corpus", help="Text to tune on.")
+        list[str] | None, typer.Option(metavar=_FILES, show_default="part of the corpus", help="Text to tune on.")
     ] = None,
     monolingual: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="More raw target text for the language model. Repeatable.")
@@ -67,7 +71,7 @@ def command(
         target,
         corpus,
         output,
-        dev=dev,
+        dev=dev or None,
         monolingual=monolingual or (),
         lm=lm,
         lm_order=lm_order,

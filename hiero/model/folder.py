@@ -15,7 +15,7 @@ from hiero.text.files import StrPath
 
 FORMAT, VERSION = "hiero model", 1
 SETTINGS, TEXT, INDEX, LANGUAGE_MODEL, REPORT = "model.json", "text", "index.bin", "lm.bin", "report.txt"
-MEMORY, CORRECTIONS = "memory.bin", "corrections.bin"
+MEMORY, CORRECTIONS = "memory", "corrections.json"
 
 
 @dataclass(frozen=True)

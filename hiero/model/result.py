@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 from hiero.corpus.pipeline import TextPipeline
 from hiero.decode import Decoder, Translation
 from hiero.grammar.lattice import Lattice
-from hiero.memory.store import StoredPair
+from hiero.memory.pairs import StoredPair
+from hiero.memory.store import IndexedPairs
 from hiero.text.normalize import lookup_form
 from hiero.text.plans import Piece, Sentence
 from hiero.text.spans import RawSpans, Span
@@ -63,6 +64,7 @@ class Result:
     stored: Sequence[StoredPair | None]  # for each of `sentence.plans`, the pair that answered in the decoder's place
     pipeline: TextPipeline
     decoder: Decoder
+    corpora: Sequence[IndexedPairs]  # behind the decoder's first tables
 
     def __repr__(self) -> str:
         return f"Result({self.text!r}, answered_by={self.answered_by!r})"

@@ -1,6 +1,5 @@
 """The one way in which a model's parts become a decoder, for tuning and for translating."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -9,6 +8,7 @@ from hiero.corpus.pipeline import TextPipeline
 from hiero.decode import Decoder, RuleTable
 from hiero.grammar import CorpusIndex
 from hiero.lm import LanguageModel
+from hiero.model.controls import with_controls
 from hiero.model.folder import INDEX, LANGUAGE_MODEL, TEXT, Settings
 
 
@@ -30,13 +30,21 @@ class Parts:
 
 
 def make_decoder(
-    parts: Parts, settings: Settings, *, extra_tables: Sequence[RuleTable] = (), cache_bytes: int = 1 << 29
+    parts: Parts,
+    settings: Settings,
+    *,
+    corrections: CorpusIndex | None = None,
+    terms: bool = False,
+    cache_bytes: int = 1 << 29,
 ) -> Decoder:
-    """`extra_tables` are asked for rules beside the corpus."""
+    """`corrections` give rules beside the corpus. With `terms`, an input may have the arcs of glossary terms."""
+    rules = parts.index.rule_source(sample_size=settings.sample_size, cache_bytes=cache_bytes)
+    corpus = RuleTable(rules, settings.max_span, in_context=True)
+    tables, weights = with_controls(corpus, settings.weights, corrections, terms)
     return Decoder(
-        [parts.index.rule_source(sample_size=settings.sample_size, cache_bytes=cache_bytes), *extra_tables],
+        tables,
         [parts.language_model],
-        settings.weights,
+        weights,
         pop_limit=settings.pop_limit,
         max_span=settings.max_span,
         arc_features=list(parts.text.default_weights),

@@ -8,7 +8,7 @@ from hiero.core.sizes import memory_limit
 from hiero.core.workers import Workers
 from hiero.lm import MAX_ORDER
 from hiero.model.folder import REPORT, new_model
-from hiero.model.inputs import TextSource
+from hiero.model.inputs import Corpus, TextSource
 from hiero.model.report import Report, StageProgress, no_progress
 from hiero.model.stages.aligning import align, project_links, read_given_links, read_gold
 from hiero.model.stages.assembling import assemble, starting_settings
@@ -16,6 +16,7 @@ from hiero.model.stages.holding_out import hold_out, load_split
 from hiero.model.stages.indexing import index
 from hiero.model.stages.language_model import given_language_model, language_model, read_language_model
 from hiero.model.stages.reading import read_bitext, read_monolingual
+from hiero.model.stages.remembering import remember
 from hiero.model.stages.tokenising import tokenise
 from hiero.model.stages.tuning import tune_weights
 from hiero.model.work import Stage, Work, work_folder
@@ -27,10 +28,10 @@ from hiero.text.options import TextOptions
 def train(
     source: str,
     target: str,
-    corpus: Sequence[TextSource],
+    corpus: Corpus,
     output: StrPath,
     *,
-    dev: Sequence[TextSource] | None = None,
+    dev: Corpus | None = None,
     monolingual: StrPath | Sequence[TextSource] = (),
     lm: StrPath | None = None,
     lm_order: int = 5,
@@ -47,8 +48,9 @@ def train(
 ) -> Report:
     """Train a model from the language `source` into `target`, and write it to the folder `output`.
 
-    `corpus` and `dev` are pairs of line-aligned texts, each a path or a list of lines. Without `dev`, part of the
-    corpus is held out while tuning. The other arguments are the options of `hiero train`; see docs/training.md.
+    `corpus` and `dev` each list TMX, XLIFF, TSV, CSV or xlsx files, and line-aligned texts (paths or lists of lines)
+    two by two. Without `dev`, part of the corpus is held out while tuning.
+    The other arguments are the options of `hiero train`; see docs/training.md.
     """
     languages = language_code(source), language_code(target)
     _check_number("seed", seed, 0, 2**31 - 1)
@@ -89,7 +91,7 @@ def train(
                 Stage("Saving", starting_settings, tokens),
             ]
 
-        final = parts(None)
+        final = [*parts(None), Stage("Indexing", remember, text, tokens)]
         dev_split = Stage("Choosing the dev set", hold_out, text, tokens, dev_text, extra_text, seed=seed)
         split = load_split(work.result(dev_split))
         if split.pairs:

@@ -1,46 +1,109 @@
 """Raw text in, raw text out."""
 
-from collections.abc import Iterable, Iterator
+import hashlib
+import threading
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
-from typing import overload
+from typing import TYPE_CHECKING, NamedTuple, overload
 
 from hiero.core.errors import DamagedFileError
 from hiero.core.parallel import ordered_map
+from hiero.decode import Decoder
 from hiero.grammar.lattice import Lattice
-from hiero.memory.store import IndexedPairs, Memory, StoredPair
-from hiero.model.folder import MEMORY, SETTINGS, Settings
+from hiero.memory.corrections import Corrections, Stamp, Update, stamp_of
+from hiero.memory.recall import Recall
+from hiero.memory.store import IndexedPairs, Memory
+from hiero.model.folder import CORRECTIONS, MEMORY, SETTINGS, Settings
 from hiero.model.result import Result
 from hiero.model.system import Parts, make_decoder
-from hiero.text.entities.entity import Entity
 from hiero.text.files import StrPath
-from hiero.text.normalize import fold_width, tidy
-from hiero.text.plans import Sentence, Verbatim
-from hiero.text.spans import Span
-from hiero.text.terms import without_idle_spaces
+from hiero.text.glossary import GlossarySource, read_glossaries
+from hiero.text.reader import Reader
+
+if TYPE_CHECKING:
+    from hiero.model.updating import Updater
+
+
+class _State(NamedTuple):
+    """All that depends on the corrections. A line is translated with one state from start to end."""
+
+    stamp: Stamp
+    corrections: Corrections
+    corpora: list[IndexedPairs]
+    reader: Reader
+    recall: Recall
+    decoder: Decoder
 
 
 class Translator:
     """A trained model. Its tables are memory-mapped, and any number of threads may share it.
 
-    `threads` is for translating many lines; by default all cores are used. A `pop_limit` below the model's own
-    searches less and is faster. Without `memory`, no sentence is answered from the memory or the corrections.
+    `glossary` is a file, a dict, or a list of them; `encoding` is that of its text files. Without `memory`, no sentence
+    is answered from the memory or the corrections. `threads` is for translating many lines; by default all cores are
+    used. A `pop_limit` below the model's own searches less and is faster.
     """
 
     def __init__(
-        self, path: StrPath, *, threads: int | None = None, pop_limit: int | None = None, memory: bool = True
+        self,
+        path: StrPath,
+        *,
+        glossary: GlossarySource | Iterable[GlossarySource] | None = None,
+        encoding: str = "utf-8",
+        memory: bool = True,
+        threads: int | None = None,
+        pop_limit: int | None = None,
     ) -> None:
-        folder = Path(path)
-        settings = Settings.load(folder)
+        self.folder = folder = Path(path).absolute()
+        settings = Settings.load(Path(path))
         self.settings = replace(settings, pop_limit=pop_limit or settings.pop_limit)
         self.threads, self.uses_memory = threads, memory
+        self.parts = Parts.load(folder)
+        self.text, self.index = self.parts.text, self.parts.index
+        self.source_language, self.target_language = languages = self.text.source_language, self.text.target_language
+        self.glossary = read_glossaries(() if glossary is None else glossary, languages, encoding)
         self.memory = Memory(folder / MEMORY) if (folder / MEMORY).exists() else None
-        parts = Parts.load(folder)
-        self.text, self.index, self.decoder = parts.text, parts.index, make_decoder(parts, self.settings)
-        self.source_language, self.target_language = self.text.source_language, self.text.target_language
+        self._files = [stamp_of(file) for file in sorted(folder.rglob("*.bin"))]
+        self._corrections_path, self._lock = folder / CORRECTIONS, threading.Lock()
+        self._last_state = self._load_state()
         if unknown := sorted(settings.weights.keys() - self.decoder.weights.keys()):
             raise DamagedFileError(folder / SETTINGS, f"the model has no feature {unknown[0]}")
+
+    def _load_state(self) -> _State:
+        stamp = stamp_of(self._corrections_path)  # first, so that a change while the file is read is seen next time
+        corrections = Corrections.load(self._corrections_path, (self.source_language, self.target_language))
+        corpora, added = [], None
+        if self.index is not None:
+            added = corrections.build_index(self.index.limits, self.text.options.entities)
+            corpora = [IndexedPairs(self.index, self.memory), *([IndexedPairs(added, corrections)] if added else [])]
+        terms = [*self.glossary, *corrections.terms]
+        decoder = make_decoder(self.parts, self.settings, corrections=added, terms=bool(terms))
+        recall = Recall(corrections.newest, self.memory, self.text.reader(self.glossary) if self.glossary else None)
+        return _State(stamp, corrections, corpora, self.text.reader(terms), recall, decoder)
+
+    @property
+    def _state(self) -> _State:
+        if stamp_of(self._corrections_path) != self._last_state.stamp:
+            with self._lock:
+                if stamp_of(self._corrections_path) != self._last_state.stamp:
+                    self._last_state = self._load_state()
+        return self._last_state
+
+    @property
+    def decoder(self) -> Decoder:
+        return self._state.decoder
+
+    @property
+    def corpora(self) -> list[IndexedPairs]:
+        """What rules are extracted from. A derivation's `Step.table` is a position in this list, if it is that low."""
+        return self._state.corpora
+
+    @property
+    def fingerprint(self) -> str:
+        """It changes with anything that can change a translation: the model, its corrections, the glossary."""
+        facts = self._files, self.settings, self.uses_memory, self.glossary, self._state.corrections.updates
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()
 
     @overload
     def translate(self, text: str) -> str: ...  # type: ignore[overload-overlap]
@@ -65,34 +128,29 @@ class Translator:
 
     def detail(self, line: str, *, memory: bool | None = None) -> Result:
         """One line's translation, with where it came from. `memory` overrides the translator's own setting."""
-        stored: list[StoredPair | None]
-        recalls = self.uses_memory if memory is None else memory
-        text = fold_width(tidy(line))
-        if recalls and (pair := self._recall(text)):
-            whole = Span(0, len(text))
-            sentence, stored = Sentence(text, [[Verbatim(pair.target, whole)]], [whole], []), [pair]
+        state = self._state
+        if self.uses_memory if memory is None else memory:
+            sentence, stored = state.recall.read(line, state.reader)
         else:
-            sentence = self.text.read(line)
-            stored = [self._recall_plan(sentence, place) if recalls else None for place in range(len(sentence.plans))]
-        translations = [self.decoder.translate(Lattice(arcs)) for arcs in sentence.pieces]
-        return Result(line, sentence, translations, stored, self.text, self.decoder)
+            sentence = state.reader.read(line)
+            stored = [None] * len(sentence.plans)
+        translations = [state.decoder.translate(Lattice(arcs)) for arcs in sentence.pieces]
+        return Result(line, sentence, translations, stored, self.text, state.decoder, state.corpora)
 
-    def _recall(self, text: str) -> StoredPair | None:
-        pairs = self.memory.find(without_idle_spaces(text)) if self.memory and text else []
-        return pairs[0] if pairs else None
+    @cached_property
+    def _updater(self) -> "Updater":
+        from hiero.model.updating import Updater
 
-    def _recall_plan(self, sentence: Sentence, place: int) -> StoredPair | None:
-        """Look a sentence up, with its paragraph or claim number and without. If it is stored, change its plan."""
-        span = sentence.spans[place]
-        labels = [entity for entity in sentence.entities if entity.kind == "label" and entity.start == span.start]
-        choices: list[tuple[Span, list[Entity]]] = [(span, [])] if len(sentence.plans) > 1 else []
-        for part, before in [*choices, *((Span(label.end, span.end), [label]) for label in labels)]:
-            if pair := self._recall(part.of(sentence.text).lstrip()):
-                sentence.plans[place] = [*before, Verbatim(pair.target, part)]
-                return pair
-        return None
+        return Updater(self.folder, self.text)
 
-    @property
-    def corpora(self) -> list[IndexedPairs]:
-        """What rules are extracted from. A derivation's `Step.table` is a position in this list, if it is that low."""
-        return [IndexedPairs(self.index, self.memory)]
+    def update(self, pairs: Iterable[Sequence[str]], origin: str = "Python") -> Update:
+        """Add (source, target) corrections to the model's folder. They take effect at once, in every process."""
+        return self._updater.update(pairs, origin)
+
+    def undo(self, number: int | None = None) -> Update:
+        """Take back an update, by default the last, and return it."""
+        return self._updater.undo(number)
+
+    def updates(self) -> list[Update]:
+        """Those in force, oldest first."""
+        return list(self._state.corrections.updates)

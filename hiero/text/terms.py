@@ -41,6 +41,11 @@ def without_idle_spaces(text: str) -> str:
     return _IDLE_SPACE.sub("", text) if " " in text and not text.isascii() else text
 
 
+def text_key(text: str) -> str:
+    """Equal for two texts that differ only in the width of characters, or in spaces that mean nothing."""
+    return without_idle_spaces(fold_width(tidy(text)))
+
+
 def _folded(text: str) -> str:
     return text.translate(_SAME_MARKS).lower()
 
@@ -59,7 +64,7 @@ class TermFinder:
         self._terms: dict[str, list[Term]] = {}
         self._lengths: dict[str, set[int]] = {}  # by first character
         for term in terms:
-            if key := _folded(without_idle_spaces(fold_width(tidy(term.source)))):
+            if key := _folded(text_key(term.source)):
                 self._terms.setdefault(key, []).append(term)
                 self._lengths.setdefault(key[0], set()).add(len(key))
 

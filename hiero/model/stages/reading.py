@@ -5,20 +5,21 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from hiero.corpus.lines import Lines, write_lines
-from hiero.model.inputs import Bitext, Text, TextSource
+from hiero.memory.pairs import Pairs, write_pairs
+from hiero.model.inputs import Bitext, Corpus, Text, TextSource, read_corpus
 from hiero.model.work import Job
 from hiero.text.files import StrPath
 
-_SIDES, _MONOLINGUAL = ("source.bin", "target.bin"), "monolingual.bin"
+PAIRS, _MONOLINGUAL = "pairs", "monolingual.bin"
 
 
-def read_bitext(job: Job, sides: Sequence[TextSource], role: str, languages: Sequence[str], encoding: str) -> None:
-    for name, side in zip(_SIDES, Bitext.read(sides, role, languages, encoding), strict=True):
-        write_lines(job.folder / name, side.lines)
+def read_bitext(job: Job, corpus: Corpus, role: str, languages: Sequence[str], encoding: str) -> None:
+    write_pairs(job.folder / PAIRS, read_corpus(corpus, role, languages, encoding))
 
 
 def load_bitext(folder: Path) -> Bitext:
-    return Bitext(*(Text(name, Lines(folder / name)) for name in _SIDES))
+    pairs = Pairs(folder / PAIRS)
+    return Bitext(Text("the corpus", pairs.sources), Text("the corpus", pairs.targets))
 
 
 def read_monolingual(job: Job, sources: StrPath | Sequence[TextSource], language: str, encoding: str) -> None:
