@@ -78,6 +78,13 @@ def command(
     rule_limit: Annotated[
         int | None, typer.Option(min=0, max=_LARGEST, show_default="0", help="Rules kept for a source side; 0 for all.")
     ] = None,
+    distortion_limit: Annotated[
+        int | None,
+        typer.Option(min=0, max=64, show_default="6", help="Search by phrases, jumping over at most this many words."),
+    ] = None,
+    reordering_table: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Search by phrases, with this msd-bidirectional-fe table.")
+    ] = None,
     goal: Annotated[str | None, typer.Option(help="The label that must span each line, in place of glue.")] = None,
     pass_through: PassThroughOption = None,
     keep_entities: KeepEntities = None,
@@ -106,7 +113,7 @@ def command(
     from hiero.formats.weights import read_weights
 
     grammars, models = grammars or [], models or []
-    files = [name for name in (path, config, weights, force, *grammars, *models) if name is not None]
+    files = [name for name in (path, config, weights, force, reordering_table, *grammars, *models) if name is not None]
     if files.count("-") > 1:
         raise HieroError("Only one file can be standard input. Name the others, the input among them.")
     for name in files:  # a slip should not cost the time of loading a model
@@ -124,6 +131,8 @@ def command(
     else:
         dialect = dialect or Dialect.cdec
         recipe = plain_recipe(grammars, models, read_weights(weights, dialect, encoding), dialect)
+    if distortion_limit is not None or reordering_table is not None:
+        recipe.reorder(distortion_limit, reordering_table)
     recipe.override(
         pop_limit=pop_limit,
         max_span=max_span,
@@ -135,6 +144,7 @@ def command(
     )
     recipe.lattices |= plf
     recipe.segments |= seg
+    files += [recipe.reordering.path] if recipe.reordering and recipe.reordering.path else []
     refuse_overwriting(output, *files, *(entry.path for entry in recipe.grammars), *(m.path for m in recipe.models))
     warn(recipe.notes)
     request = Request(force, mbr_size if mbr else None, mbr_scale, scores, links, tree, json)

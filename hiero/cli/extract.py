@@ -3,16 +3,18 @@
 import sys
 from dataclasses import replace
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from hiero.cli.grammar import Dialect, DialectOption, KeepEntities
+from hiero.cli.grammar import Dialect, KeepEntities
 from hiero.cli.options import Encoding, Output, Threads
 from hiero.cli.progress import progress_bar
 from hiero.core.errors import HieroError
 from hiero.core.sizes import parse_size
+from hiero.text.files import refuse_overwriting
 
 _ENTITIES = ("&amp;", "&quot;", "&apos;s", "&lt;", "&#91;")
 
@@ -20,6 +22,7 @@ _ENTITIES = ("&amp;", "&quot;", "&apos;s", "&lt;", "&#91;")
 class Preset(StrEnum):
     chiang = "chiang"
     moses = "moses"
+    phrases = "phrases"
 
 
 class Smoothing(StrEnum):
@@ -36,12 +39,25 @@ def command(
     target: Annotated[str, typer.Argument(help="Tokenised target text.")],
     links: Annotated[str, typer.Argument(help="Word links such as 0-0 1-2, source first.")],
     output: Output = None,
-    dialect: DialectOption = Dialect.cdec,
+    dialect: Annotated[
+        Dialect | None,
+        typer.Option(case_sensitive=False, show_default="cdec; moses for phrases", help="The format of the text."),
+    ] = None,
     packed: Annotated[bool, typer.Option("--packed", help="Write a packed grammar instead of text.")] = False,
     filter: Annotated[str | None, typer.Option(metavar="INPUT", help="Keep only rules that fit this text.")] = None,
     preset: Annotated[
-        Preset, typer.Option(case_sensitive=False, help="Whose limits to start from; moses is --loose --min-gap 2.")
-    ] = Preset.chiang,
+        Preset | None,
+        typer.Option(
+            case_sensitive=False,
+            show_default="chiang",
+            help="The limits to start from. moses is --loose --min-gap 2. phrases is --loose --max-gaps 0 "
+            "--max-span 7, and writes a phrase table.",
+        ),
+    ] = None,
+    reordering_table: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Extract phrases, and write their msd-bidirectional-fe table for Moses too."),
+    ] = None,
     max_span: Annotated[int | None, _limit("Words on a side of an initial phrase pair.", 10)] = None,
     max_symbols: Annotated[int | None, _limit("Words and gaps on the source side of a rule.", 5)] = None,
     max_gaps: Annotated[int | None, _limit("Gaps in a rule.", 2)] = None,
@@ -70,14 +86,28 @@ def command(
     from hiero.corpus.links import read_links
     from hiero.corpus.parallel import ParallelCorpus, read_tokenised
     from hiero.grammar.extraction import Extraction
-    from hiero.grammar.features import CHIANG_FEATURES, COUNTS, PROBABILITIES
-    from hiero.grammar.files import write_packed, write_text
-    from hiero.grammar.limits import CHIANG, LONGEST_SPAN, MOSES
+    from hiero.grammar.features import CHIANG_FEATURES, COUNTS, ORIENTATIONS, PROBABILITIES
+    from hiero.grammar.files import write_packed, write_texts
+    from hiero.grammar.limits import CHIANG, LONGEST_SPAN, MOSES, PHRASES
     from hiero.grammar.writer import GrammarWriter
 
     if packed and (output is None or str(output) == "-"):
         raise HieroError("A packed grammar cannot go to standard output. Name a file with -o.")
-    limits = MOSES if preset == Preset.moses else CHIANG
+    preset = preset or (Preset.phrases if reordering_table else Preset.chiang)
+    phrases = preset == Preset.phrases
+    dialect = dialect or (Dialect.moses if phrases else Dialect.cdec)
+    if phrases and max_gaps:
+        raise HieroError("Phrases have no gaps. Leave out --max-gaps.")
+    if reordering_table and (packed or not phrases or dialect != Dialect.moses):
+        raise HieroError(
+            "--reordering-table goes with a phrase table in Moses's format. Leave out --packed, --preset and --dialect."
+            " In the other formats, --preset phrases puts the orientations on the rules."
+        )
+    if reordering_table and reordering_table.resolve() == Path(output or "-").resolve():
+        raise HieroError("The phrase table and the reordering table need two files. Give -o another name.")
+    for path in (output, reordering_table):
+        refuse_overwriting(path, source, target, links, filter)
+    limits = {Preset.chiang: CHIANG, Preset.moses: MOSES, Preset.phrases: PHRASES}[preset]
     if tight is not None:
         limits = replace(limits, slack=0 if tight else LONGEST_SPAN, gap_slack=0 if tight else LONGEST_SPAN)
     given: dict[str, Any] = {"max_span": max_span, "max_symbols": max_symbols, "max_gaps": max_gaps}
@@ -90,6 +120,9 @@ def command(
     names = features.split(",") if features else list(CHIANG_FEATURES if text_dialect == "cdec" else PROBABILITIES)
     counts = COUNTS if text_dialect == "moses" else ()
     unnamed = [] if text_dialect == "cdec" else [name for name in names if name not in counts]
+    names = [*unnamed, *counts] if counts else names
+    if reordering_table or (phrases and text_dialect != "moses" and not features):
+        names += [name for name in ORIENTATIONS if name not in names]
 
     corpus = ParallelCorpus.read(source, target, encoding)
     if text_dialect == "moses" and not keep_entities and any(map(corpus.target_words.__contains__, _ENTITIES)):
@@ -98,7 +131,7 @@ def command(
         corpus,
         read_links(links, corpus, encoding),
         limits,
-        features=[*unnamed, *counts] if counts else names,
+        features=names,
         anchored=anchor or (),
         wanted=None if filter is None else read_tokenised(filter, corpus.source_words, encoding, grow=False),
         min_count=min_count,
@@ -113,8 +146,11 @@ def command(
         if packed and output is not None:
             written = write_packed(extraction.streams(progress), extraction.symbols, output)
         else:
-            writer = GrammarWriter(extraction.symbols, dialect, unnamed, counts, keep_entities)
-            written = write_text(extraction.streams(progress), writer, output, extraction.threads)
+            writer = partial(GrammarWriter, extraction.symbols, dialect, keep_entities=keep_entities)
+            outputs = [(writer(unnamed, counts, layout="phrases" if phrases else "rules"), output)]
+            if reordering_table:
+                outputs.append((writer(ORIENTATIONS, layout="values"), reordering_table))
+            written = write_texts(extraction.streams(progress), outputs, extraction.threads)
     empty = int(((corpus.source.lengths == 0) | (corpus.target.lengths == 0)).sum())
     note = f"; left out {empty:,} with an empty side" if empty else ""
     print(f"{written:,} rules from {len(corpus) - empty:,} sentence pairs{note}", file=sys.stderr)

@@ -49,6 +49,13 @@ def command(
         tuple[str, str, str] | None,
         typer.Option(metavar=_LINKED, help="The corpus as you tokenised it, and its links, in place of aligning."),
     ] = None,
+    system: Annotated[str, typer.Option(metavar="KIND", help="hierarchical, or phrase.")] = "hierarchical",
+    distortion_limit: Annotated[
+        int | None, typer.Option(show_default="6", help="The words that a phrase-based system may jump over.")
+    ] = None,
+    orientation: Annotated[
+        bool | None, typer.Option(show_default="for phrases", help="Score how each rule stands to its neighbours.")
+    ] = None,
     unk: Annotated[bool, typer.Option(help="Learn to find unknown Chinese words.")] = True,
     dictionary: Dictionary = None,
     entities: Annotated[bool, typer.Option(help="Carry numbers, dates, signs and code over as placeholders.")] = True,
@@ -78,6 +85,9 @@ def command(
         aligner=aligner,
         gold=gold,
         links=links,
+        system=system,
+        distortion_limit=distortion_limit,
+        orientation=orientation,
         text_options=TextOptions(
             entities=entities,
             clauses=clauses,

@@ -18,7 +18,8 @@ from hiero.core.heap cimport heap_pop, heap_push, ranks_higher
 from hiero.core.memory cimport arena_allocate, arena_free, arena_reset
 from hiero.decode.feature cimport Phrase
 from hiero.decode.forest cimport (
-    ScoredRule, choices_of, edge_size, fillers_of, first_free_choice, hypothesis_at, rule_at, states_of,
+    ScoredRule, choices_of, edge_size, fillers_of, first_free_choice, hypothesis_at, move_edges, recombine, rule_at,
+    states_of,
 )
 from hiero.decode.outside cimport estimate_inside_and_outside, inside_of
 from hiero.decode.rule_scorer cimport fill_gaps
@@ -139,7 +140,6 @@ cdef class CubePruner:
 
     cdef int accept(self, Hypothesis* hypothesis) except -1 nogil:
         """Keep a candidate, or recombine it with the one that has its states."""
-        cdef Edge* edge = hypothesis.edges
         cdef Ranked kept
         if 2 * self.kept.size() >= self.seen.size():
             self.seen.assign(2 * self.seen.size(), Seen(NULL, 0))
@@ -149,19 +149,13 @@ cdef class CubePruner:
         if entry.round != self.round:
             entry[0] = Seen(hypothesis, self.round)
             self.kept.push_back(Ranked(0, hypothesis))
-        elif edge.score > entry.hypothesis.score:
-            edge.next = entry.hypothesis.edges
-            entry.hypothesis[0] = hypothesis[0]
         else:
-            edge.next = entry.hypothesis.edges.next
-            entry.hypothesis.edges.next = edge
+            recombine(entry.hypothesis, hypothesis)
         return 0
 
     cdef int publish(self, Constituent* constituent) except -1 nogil:
         """Move the kept hypotheses from scratch memory into the forest, best first."""
-        cdef size_t stride = sizeof(Hypothesis) + 8 * self.features, i, size
-        cdef Hypothesis* hypothesis
-        cdef Edge** link
+        cdef size_t stride = sizeof(Hypothesis) + 8 * self.features, i
         for i in range(self.kept.size()):
             self.kept[i].priority = (<Hypothesis*>self.kept[i].item).score
         stable_sort(self.kept.begin(), self.kept.end(), ranks_higher)
@@ -170,12 +164,5 @@ cdef class CubePruner:
         for i in range(self.kept.size()):
             memcpy(hypothesis_at(constituent, i), self.kept[i].item, stride)
         for i in range(self.kept.size()):
-            hypothesis = hypothesis_at(constituent, i)
-            if not self.keep_alternatives:
-                hypothesis.edges.next = NULL
-            link = &hypothesis.edges
-            while link[0] != NULL:
-                size = edge_size(link[0].application.group.gaps)
-                link[0] = <Edge*>memcpy(arena_allocate(&self.forest, size), link[0], size)
-                link = &link[0].next
+            move_edges(hypothesis_at(constituent, i), &self.forest, self.keep_alternatives)
         return 0

@@ -4,6 +4,8 @@
 
 from libc.stdint cimport int32_t, uint64_t
 
+from hiero.grammar.source cimport Rule
+
 
 cdef struct Phrase:
     uint64_t state
@@ -11,8 +13,10 @@ cdef struct Phrase:
 
 
 cdef class Scorer:
+    cdef int prepare(self, tables) except -1
     cdef int begin(self, list vocabularies) except -1
     cdef int word(self, int32_t table, int32_t word, Phrase* phrase) except -1 nogil
+    cdef int rule(self, int32_t table, const Rule* rule, uint64_t* runs, float* score) except -1 nogil
     cdef int join(self, Phrase* phrase, uint64_t following) except -1 nogil
 
 

@@ -11,6 +11,10 @@ from hiero.core.hashmap cimport ABSENT, HashMap, map_free, map_get, map_slot
 cdef class Scorer:
     """One thread's working copy of a feature."""
 
+    cdef int prepare(self, tables) except -1:
+        """Learn the system's rule tables, once."""
+        return 0
+
     cdef int begin(self, list vocabularies) except -1:
         """Start a sentence, given the target words of each rule table."""
         return 0
@@ -18,6 +22,10 @@ cdef class Scorer:
     cdef int word(self, int32_t table, int32_t word, Phrase* phrase) except -1 nogil:
         """Set `phrase` to one word."""
         phrase[0] = Phrase(0, 0)
+        return 0
+
+    cdef int rule(self, int32_t table, const Rule* rule, uint64_t* runs, float* score) except -1 nogil:
+        """Change what a rule's words have given: the state of each run of them, and their score."""
         return 0
 
     cdef int join(self, Phrase* phrase, uint64_t following) except -1 nogil:

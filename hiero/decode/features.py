@@ -48,6 +48,7 @@ class Feature(ABC):
     name: str
     scale: float = 1.0  # its value is this times the scorer's
     lasting_states = False  # whether a state means the same in every sentence and thread, so that it may be cached
+    reads: Sequence[str] = ()  # features of rules that are its input, and are not scored themselves
 
     @abstractmethod
     def scorer(self) -> Scorer:

@@ -5,7 +5,9 @@
 # Edges, one for each choice of rule and child hypotheses. Those are the forest that every kind of output reads.
 
 from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.string cimport memcpy
 
+from hiero.core.memory cimport Arena, arena_allocate
 from hiero.grammar.source cimport Node
 
 
@@ -117,6 +119,29 @@ cdef inline int32_t* choices_of(const Edge* edge) noexcept nogil:
 
 cdef inline Hypothesis* child_of(const Edge* edge, int32_t gap) noexcept nogil:
     return hypothesis_at(fillers_of(edge.application)[gap], choices_of(edge)[gap + 1])
+
+
+cdef inline void recombine(Hypothesis* kept, const Hypothesis* other) noexcept nogil:
+    """Add the one edge of a hypothesis with the same states."""
+    cdef Edge* edge = other.edges
+    if edge.score > kept.score:
+        edge.next = kept.edges
+        kept[0] = other[0]
+    else:
+        edge.next = kept.edges.next
+        kept.edges.next = edge
+
+
+cdef inline int move_edges(Hypothesis* hypothesis, Arena* arena, bint keep_alternatives) except -1 nogil:
+    cdef Edge** link = &hypothesis.edges
+    cdef size_t size
+    if not keep_alternatives:
+        hypothesis.edges.next = NULL
+    while link[0] != NULL:
+        size = edge_size(link[0].application.group.gaps)
+        link[0] = <Edge*>memcpy(arena_allocate(arena, size), link[0], size)
+        link = &link[0].next
+    return 0
 
 
 cdef inline int32_t first_free_choice(const int32_t* choices, int32_t count) noexcept nogil:

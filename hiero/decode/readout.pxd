@@ -7,6 +7,7 @@ from hiero.core.memory cimport Arena
 from hiero.decode.context cimport Placer
 from hiero.decode.kbest cimport Derivation
 from hiero.decode.rule_scorer cimport RuleScorer
+from hiero.decode.strategy cimport Strategy
 from hiero.grammar.lattice cimport Lattice
 
 
@@ -35,6 +36,7 @@ cdef struct Word:
 cdef class Readout:
     cdef RuleScorer rules
     cdef Placer placer
+    cdef Strategy strategy
     cdef object system
     cdef Lattice lattice
     cdef Arena arena

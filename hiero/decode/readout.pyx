@@ -21,8 +21,8 @@ cdef inline int spell(Matcher matcher, int32_t word, vector[char]* text) except 
 
 @cython.final
 cdef class Readout:
-    def __cinit__(self, RuleScorer rules not None, system, Placer placer=None):
-        self.rules, self.system, self.placer = rules, system, placer
+    def __cinit__(self, RuleScorer rules not None, system, Placer placer=None, Strategy strategy=None):
+        self.rules, self.system, self.placer, self.strategy = rules, system, placer, strategy
         self.scorer_columns = [system.columns[feature.name] for feature in system.features]
         self.scorer_scales = [feature.scale for feature in system.features]
         self.word_penalty = Value(system.columns[system.word_penalty.name], system.word_penalty.value)
@@ -95,7 +95,11 @@ cdef class Readout:
         cdef Value value
         self.pending.clear()
         for i in range(rule.feature_count):
-            self.pending.push_back(Value(self.rules.tables[table].columns[rule.features[i]], rule.values[i]))
+            if self.rules.tables[table].columns[rule.features[i]] >= 0:
+                self.pending.push_back(Value(self.rules.tables[table].columns[rule.features[i]], rule.values[i]))
+        if self.strategy is not None and self.strategy.find_values(derivation.edge):
+            for i in range(<int32_t>self.strategy.columns.size()):
+                self.pending.push_back(Value(self.strategy.columns[i], self.strategy.values[i]))
         self.pending.push_back(
             Value(self.word_penalty.column, self.word_penalty.value * self.rules.counted_words(table, rule))
         )

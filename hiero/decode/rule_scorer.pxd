@@ -27,7 +27,7 @@ cdef struct Table:
     int32_t end_marker
     vector[int32_t] own_labels  # for each label of the system, the source's, or -1
     vector[int32_t] system_labels
-    vector[int32_t] columns  # for each feature of the source, its place among the system's
+    vector[int32_t] columns  # for each feature of the source, its place among the system's, or -1 if unscored
     vector[double] weights
 
 

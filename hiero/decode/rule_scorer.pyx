@@ -77,10 +77,11 @@ cdef class RuleScorer:
             table.lasting = entry.source.target_words is not None
             table.own_labels = entry.source.labels.ids_of(system.labels).tolist()
             table.system_labels = system.labels.ids_of(entry.source.labels).tolist()
-            table.columns = [system.columns[name] for name in entry.feature_names]
-            table.weights = [weights.get(name, 0) for name in entry.feature_names]
+            table.columns = [-1 if name in system.unscored else system.columns[name] for name in entry.feature_names]
+            table.weights = [0 if name in system.unscored else weights.get(name, 0) for name in entry.feature_names]
         self.scorer_objects = [<Scorer?>feature.scorer() for feature in system.features]
         for scorer in self.scorer_objects:
+            (<Scorer>scorer).prepare(system.tables)
             self.scorers.push_back(<PyObject*>scorer)
         self.scorer_weights = [weights.get(feature.name, 0) * feature.scale for feature in system.features]
         self.run_scores.resize(self.scorers.size())
@@ -212,5 +213,6 @@ cdef class RuleScorer:
                     phrase.score += single.score
                     append(<Scorer>self.scorers[feature], &phrase, single.state)
             run[0] = phrase.state
+            (<Scorer>self.scorers[feature]).rule(table, rule, runs_of(scored, gaps, feature), &phrase.score)
             self.run_scores[feature] = phrase.score
         return 0

@@ -11,6 +11,7 @@ from hiero.decode.forest cimport Application, Constituent, hypothesis_at
 from hiero.decode.kbest cimport Derivation, KBest
 from hiero.decode.readout cimport Readout
 from hiero.decode.rule_scorer cimport RuleCache, RuleScorer
+from hiero.decode.strategy cimport Strategy
 from hiero.grammar.lattice cimport Lattice
 
 import numpy as np
@@ -44,6 +45,7 @@ cdef class Search:
     cdef Placer placer
     cdef Chart chart
     cdef CubePruner pruner
+    cdef Strategy strategy  # or None
     cdef KBest kbest
     cdef Readout readout
     cdef object weights
@@ -56,7 +58,8 @@ cdef class Search:
         self.chart = Chart(self.rules, self.placer, system)
         self.pruner = CubePruner(self.rules, self.placer, score_scale(self.rules.scorer_weights, weights.values()))
         self.kbest = KBest(self.rules)
-        self.readout = Readout(self.rules, system, self.placer)
+        self.strategy = system.method and system.method.strategy(system, weights)
+        self.readout = Readout(self.rules, system, self.placer, self.strategy)
 
     cdef double limit_for_list(self, double pop_limit, double tiny_pop_limit) noexcept nogil:
         """Pruning that keeps the best translation may still lose the hundredth, so prune less where that is cheap."""
@@ -87,12 +90,16 @@ cdef class Search:
             sum([self.weights.get(name, 0) * value for name, value in features.items()]) if features else 0
             for features in lattice.arc_features
         ])
+        if self.strategy is not None:
+            self.strategy.begin(self.chart)
         with nogil:
             self.kbest.clear()
             if self.chart.parse():
-                if count > 1:
-                    pop_limit = self.limit_for_list(pop_limit, tiny_pop_limit)
-                self.pruner.search(self.chart.constituents, pop_limit or INFINITY, count > 1)
+                if self.strategy is not None:
+                    self.strategy.search(self.chart, self.pruner, pop_limit or INFINITY, count > 1)
+                else:
+                    pop_limit = self.limit_for_list(pop_limit, tiny_pop_limit) if count > 1 else pop_limit
+                    self.pruner.search(self.chart.constituents, pop_limit or INFINITY, count > 1)
                 root = self.chart.constituents.back()
             while root != NULL and root.hypothesis_count and derivations.size() < count:
                 derivation = self.kbest.derivation(hypothesis_at(root, 0), derivations.size())

@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections.abc import Collection, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple, Self, get_args
 
@@ -10,6 +11,7 @@ from hiero.core.errors import HieroError
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.decode.builtin_rules import SENTENCE, GlueRules, PassThroughRules
 from hiero.decode.features import ContextFeature, Feature, NgramFeature
+from hiero.decode.strategy import Strategy
 from hiero.grammar.source import RuleSource
 from hiero.lm import LanguageModel
 
@@ -56,6 +58,24 @@ class WordPenalty(NamedTuple):
     count_markers: bool = False
 
 
+class SearchMethod(ABC):
+    """A search to use in place of cube pruning over the chart."""
+
+    @property
+    @abstractmethod
+    def names(self) -> Sequence[str]:
+        """The features that it adds."""
+
+    @property
+    @abstractmethod
+    def reads(self) -> Sequence[str]:
+        """As in `Feature`."""
+
+    @abstractmethod
+    def strategy(self, system: "System", weights: Mapping[str, float]) -> Strategy:
+        """A working copy for one thread."""
+
+
 class System:
     """A derivation must span the input and its two markers with one of the `goal_labels`.
 
@@ -70,15 +90,18 @@ class System:
         goal_labels: Collection[str] = (SENTENCE,),
         arc_features: Sequence[str] = (),
         context: ContextFeature | None = None,
+        method: SearchMethod | None = None,
     ) -> None:
         if any(len(table.feature_names) != len(table.source.feature_names) for table in tables):
             raise ValueError("a table needs one name for each feature of its source")
         self.tables, self.features, self.word_penalty = tuple(tables), tuple(features), word_penalty
         self.goal_labels, self.arc_features = frozenset(goal_labels), tuple(arc_features)
-        self.context = context
+        self.context, self.method = context, method
+        self.unscored = {name for feature in features for name in feature.reads}.union(method.reads if method else ())
         self.labels = Vocabulary(labels_of(tables))
-        names = [name for table in tables for name in table.feature_names]
+        names = [name for table in tables for name in table.feature_names if name not in self.unscored]
         names += [*(feature.name for feature in features), word_penalty.name, *arc_features, *(context.names if context else ())]
+        names += method.names if method else ()
         self.feature_names = list(dict.fromkeys(names))
         self.columns = {name: column for column, name in enumerate(self.feature_names)}
         for feature in [*features, context] if context else features:
@@ -106,6 +129,7 @@ def standard_system(
     goal: str | None = None,
     arc_features: Sequence[str] = (),
     context: ContextFeature | None = None,
+    method: SearchMethod | None = None,
 ) -> System:
     """Grammars with glue and pass-through rules. Glue joins pieces of any label; a `goal` label turns it off."""
     tables = [
@@ -125,4 +149,4 @@ def standard_system(
         model if isinstance(model, Feature) else NgramFeature(model, f"LanguageModel{number if number > 1 else ''}")
         for number, model in enumerate(language_models, 1)
     ]
-    return System(tables, features, WordPenalty(), arc_features=arc_features, context=context)
+    return System(tables, features, WordPenalty(), arc_features=arc_features, context=context, method=method)

@@ -14,15 +14,17 @@ from hiero.decode.kenlm_feature import KenlmFeature, KnownWords
 from hiero.decode.system import check_goal, labels_of, pass_through_table
 from hiero.decode.tallies import TalliedRules
 from hiero.formats.conventions import CDEC, JOSHUA, MOSES
-from hiero.formats.entities import spelt_like
+from hiero.formats.entities import spelt_like, unescaped
 from hiero.formats.recipe import UNREPORTED, Glue, GrammarFile, ModelFile, Recipe
 from hiero.formats.weights import mismatches
+from hiero.grammar.features import ORIENTATIONS
 from hiero.grammar.files import UNNAMED, load_grammar
 from hiero.grammar.packed import PackedGrammar, Packer
 from hiero.grammar.reader import GrammarReader
 from hiero.grammar.source import RuleSource
 from hiero.lm import load_language_model
 from hiero.lm.loading import is_kenlm_binary
+from hiero.phrase import PhraseSearch, load_reordering_table, with_orientations
 
 _UNNAMED = re.compile(f"{UNNAMED}([0-9]+)")
 
@@ -69,9 +71,14 @@ class Engine:
         self.features, self._vocabularies = [feature for feature, _ in loaded], [words for _, words in loaded]
         self._unknown = {entry.oov: words for entry, (_, words) in zip(recipe.models, loaded, strict=True) if entry.oov}
         self.sparse: set[str] = set()  # features that rules and arcs name one by one
+        self._reordering_table = None
+        if recipe.reordering and recipe.reordering.path:
+            self._reordering_table = load_reordering_table(recipe.reordering.path, encoding, keep_entities=True)
         self.grammars = [self._load(entry) for entry in recipe.grammars]
         self._tables = [self._table(*pair) for pair in zip(recipe.grammars, self.grammars, strict=True)]
         self._own_glue = any(map(has_markers, self.grammars)) and not (recipe.declared and recipe.glue)
+        if recipe.reordering and any(map(has_markers, self.grammars)):
+            raise HieroError("A phrase-based system has no rules for <s> and </s>. Leave out the glue grammar.")
         if not self._own_glue and recipe.glue is None and recipe.goal is None:
             raise HieroError("No grammar has rules for <s> and </s>. Add the glue grammar to the configuration.")
         self.grammar_features = [
@@ -86,7 +93,10 @@ class Engine:
         recipe = self.recipe
         keep_entities = recipe.keep_entities is not False
         grammar = load_grammar(entry.path, recipe.convention.dialect, self._encoding, keep_entities=keep_entities)
-        if recipe.convention is MOSES and recipe.keep_entities is None and grammar.stored is None:
+        respell = recipe.convention is MOSES and recipe.keep_entities is None and grammar.stored is None
+        if self._reordering_table is not None:
+            grammar = with_orientations(grammar, self._reordering_table, unescaped)
+        if respell:
             return spelt_like(grammar, self._vocabularies)
         return grammar
 
@@ -102,6 +112,9 @@ class Engine:
             owner = "tm_glue"
         names = []
         for name in grammar.feature_names:
+            if recipe.reordering and name in ORIENTATIONS:
+                names.append(recipe.reordering.orientations[ORIENTATIONS.index(name)])
+                continue
             if name in places:
                 choices = [owner] * (recipe.convention is MOSES and len(places) == 1) + [f"{owner}_{places[name]}"]
             else:
@@ -138,6 +151,12 @@ class Engine:
             rules: RuleSource = GlueRules(pieces, pieces, glue.name, glue.count_first)
             yield RuleTable(TalliedRules(rules, glue.each_rule) if glue.each_rule else rules)
 
+    def _method(self, tables: Sequence[RuleTable]) -> PhraseSearch | None:
+        if (reordering := self.recipe.reordering) is None:
+            return None
+        oriented = any(reordering.orientations[0] in table.feature_names for table in tables)
+        return PhraseSearch(reordering.limit, reordering.distortion, reordering.orientations if oriented else ())
+
     def _decoder(self, arc_features: Iterable[str], added: Sequence[RuleTable] = ()) -> Decoder:
         recipe, copying = self.recipe, self.recipe.copying
         tables = [*self._tables, *added]
@@ -155,7 +174,7 @@ class Engine:
         arc_features = sorted(arc_features)
         if recipe.source_word_penalty:
             arc_features.append(recipe.source_word_penalty.name)
-        system = System(tables, self.features, recipe.word_penalty, goals, arc_features)
+        system = System(tables, self.features, recipe.word_penalty, goals, arc_features, method=self._method(tables))
         self._seen.update(dict.fromkeys(system.feature_names))
         return Decoder(system, weights=recipe.weights, pop_limit=recipe.pop_limit)
 

@@ -7,6 +7,9 @@ from hiero.core.errors import HieroError
 from hiero.decode.decoder import DEFAULT_POP_LIMIT
 from hiero.decode.system import DEFAULT_MAX_SPAN, PassThrough, WordPenalty
 from hiero.formats.conventions import CDEC, MAX_MODELS, MOSES, Convention, Role, convention_of
+from hiero.formats.groups import group_names
+from hiero.grammar.features import ORIENTATIONS
+from hiero.phrase.reordering import DEFAULT_DISTORTION_LIMIT, PHRASE_POP_LIMIT
 
 UNREPORTED = " "  # the name of a feature that the recipe does not have; no file can spell it
 
@@ -50,6 +53,16 @@ class Copying:
 
 
 @dataclass
+class Reordering:
+    """What makes a recipe phrase-based."""
+
+    limit: int
+    distortion: str
+    orientations: Sequence[str] = ORIENTATIONS  # the names by which the weights know them
+    path: str | None = None  # of a reordering table
+
+
+@dataclass
 class Recipe:
     convention: Convention
     weights: dict[str, float]
@@ -59,6 +72,7 @@ class Recipe:
     models: list[ModelFile] = field(default_factory=list)
     glue: Glue | None = None  # None if the grammars bring their own, or there is a goal instead
     goal: str | None = None  # the label that must span the input, which glued pieces have too
+    reordering: Reordering | None = None
     by_arity: Sequence[str] = ()
     source_word_penalty: Role | None = None
     max_span: int | None = DEFAULT_MAX_SPAN  # for grammars that come with a sentence
@@ -92,6 +106,8 @@ class Recipe:
             self.max_span = max_span or None
         if pop_limit is not None:
             self.pop_limit = pop_limit
+        if goal is not None and self.reordering:
+            raise HieroError("A phrase-based system has no goal label. Leave out --goal.")
         if goal is not None:
             self.goal, self.glue = goal.strip("[]") or goal, None
         if keep_entities is not None:
@@ -99,6 +115,24 @@ class Recipe:
         if nbest is not None:
             self.nbest, self.template = nbest, None
         self.copying.mode = pass_through or self.copying.mode
+
+    def reorder(self, distortion_limit: int | None, table: str | None) -> None:
+        """Make a recipe without a configuration phrase-based, or change the settings of one that is."""
+        if self.reordering is None:
+            if self.declared:
+                raise HieroError("The configuration is not phrase-based. Leave out the options for reordering.")
+            self.reordering, self.pop_limit = Reordering(DEFAULT_DISTORTION_LIMIT, "Distortion"), PHRASE_POP_LIMIT
+            if self.convention is MOSES:  # which has no glue in such a system, and does not count the markers
+                self.glue, self.word_penalty = Glue(UNREPORTED), self.word_penalty._replace(count_markers=False)
+                if "Distortion" not in self.weights:
+                    self.reordering.distortion = "Distortion0"
+                if ORIENTATIONS[0] not in self.weights:
+                    self.reordering.orientations = group_names("LexicalReordering0", len(ORIENTATIONS))
+        if table is not None and self.declared and self.reordering.path is None:
+            raise HieroError("--reordering-table replaces a file of the configuration, which has none.")
+        self.reordering.path = table or self.reordering.path
+        if distortion_limit is not None:
+            self.reordering.limit = distortion_limit
 
     def replace_files(self, grammars: Sequence[str], models: Sequence[str]) -> None:
         """Use other files for the first grammars and language models."""

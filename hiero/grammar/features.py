@@ -4,6 +4,10 @@ from collections.abc import Iterable
 
 from hiero.core.errors import HieroError
 
+# ln p(orientation | rule), towards the previous target word and then the next, in the order of Moses's reordering table
+ORIENTATIONS = tuple(side + way for side in ("Previous", "Next") for way in ("Monotone", "Swapped", "Discontinuous"))
+GAP_ORIENTATIONS = "GapOrientations"  # not a score but a code; see orientation.pxd
+
 # In the order of `Feature` in scorer.pxd
 FEATURES = (
     "EgivenF",  # ln p(target side | source side)
@@ -18,6 +22,8 @@ FEATURES = (
     "Count",  # of the rule, its source side and its target side
     "CountF",
     "CountE",
+    *ORIENTATIONS,
+    GAP_ORIENTATIONS,
     # Only on demand, where the occurrences of the source side's words are sampled:
     "Coherence",  # ln of the share of them that give any rule
     "Samples",  # ln(1 + their number)

@@ -1,6 +1,7 @@
 """Loading and saving grammars, as text or packed."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
 from itertools import count, takewhile
 
 import numpy as np
@@ -82,10 +83,23 @@ def write_text(
     streams: Iterable[RuleStream], writer: GrammarWriter, path: StrPath | None, threads: int | None = None
 ) -> int:
     """Write rules as they come. Return how many there were."""
+    return write_texts(streams, [(writer, path)], threads)
+
+
+def write_texts(
+    streams: Iterable[RuleStream], outputs: Sequence[tuple[GrammarWriter, StrPath | None]], threads: int | None = None
+) -> int:
+    """Write the same rules to several files, each by its own writer."""
+
+    def formatted(rules: RuleStream) -> tuple[int, list[bytes]]:
+        return len(rules), [writer.format(rules) for writer, _ in outputs]
+
     rule_count = 0
-    with open_output(path) as file:
-        for size, text in ordered_map(lambda rules: (len(rules), writer.format(rules)), streams, threads, ahead=2):
-            file.write(text)
+    with ExitStack() as stack:
+        files = [stack.enter_context(open_output(path)) for _, path in outputs]
+        for size, texts in ordered_map(formatted, streams, threads, ahead=2):
+            for file, text in zip(files, texts, strict=True):
+                file.write(text)
             rule_count += size
     return rule_count
 

@@ -32,6 +32,7 @@ class Limits:
 
 CHIANG = Limits()
 MOSES = Limits(min_gap=2, slack=LONGEST_SPAN, gap_slack=LONGEST_SPAN)
+PHRASES = Limits(max_span=7, max_symbols=LONGEST_SPAN, max_gaps=0, slack=LONGEST_SPAN)  # as in Moses
 # Slack lets rules add and drop function words; slack in gaps too would cost time and gain nothing. Sharing a count
 # would mean extracting every rule of each sampled phrase pair, just to count them.
 ON_DEMAND = Limits(max_span=15, slack=2, shared_counts=False)

@@ -10,10 +10,12 @@ from libcpp.vector cimport vector
 
 from hiero.grammar.aligned cimport AlignedCorpus
 from hiero.grammar.extractor cimport Instance
+from hiero.grammar.orientation cimport Sighting
 
 cdef enum Feature:  # see features.py
     E_GIVEN_F, F_GIVEN_E, LEX_E_GIVEN_F, LEX_F_GIVEN_E, RULE, GAPS, SWAP, UNLINKED_F, UNLINKED_E, COUNT, COUNT_F,
-    COUNT_E, COHERENCE, SAMPLES, SUPPORT, SINGLETON_F, SINGLETON_FE, FEATURE_COUNT
+    COUNT_E, ORIENTATIONS, GAP_ORIENTATIONS = ORIENTATIONS + 6,
+    COHERENCE, SAMPLES, SUPPORT, SINGLETON_F, SINGLETON_FE, FEATURE_COUNT
 
 # Counts are fixed-point numbers, so that a sum does not depend on the order of its terms.
 ctypedef uint64_t Count
@@ -57,6 +59,8 @@ cdef class RuleScorer:
     cdef double min_count, min_gapped_count
     cdef size_t max_rules
     cdef vector[Tally] tallies
+    cdef bint counts_orientations
+    cdef vector[Sighting] sightings
     cdef vector[uint8_t] links
     cdef Count total
 

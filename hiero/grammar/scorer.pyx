@@ -11,6 +11,7 @@ from align.consistency cimport is_linked
 from hiero.core.hashing cimport combine, lowest_bit
 from hiero.grammar.aligned cimport COUNTED_ORDERS, MAX_GAPS, MAX_SPAN, AlignedCorpus, TargetToken
 from hiero.grammar.extractor cimport Instance, gap_starts, run_length, target_symbols
+from hiero.grammar.orientation cimport by_rule, estimate_orientations, gap_orientations, sighting_of
 from hiero.grammar.records cimport append_body
 from hiero.grammar.source cimport Rule
 from hiero.grammar.suffixes cimport FREQUENCY_STEPS
@@ -54,12 +55,14 @@ cdef class RuleScorer:
         if not all([0 <= feature < FEATURE_COUNT for feature in features]) or len(features) > FEATURE_COUNT:
             raise ValueError("unknown feature")
         self.corpus, self.features, self.discounts = corpus, features, discounts
+        self.counts_orientations = any([ORIENTATIONS <= feature <= GAP_ORIENTATIONS for feature in features])
         self.max_rules = min(max_rules or 1 << 30, 1 << 30)
         self.min_count = min_count - 1e-5  # so that three thirds make one
         self.min_gapped_count = max(min_count, min_gapped_count) - 1e-5
 
     cdef void clear(self) noexcept nogil:
         self.tallies.clear()
+        self.sightings.clear()
         self.total = 0
 
     cdef int add(self, const Instance* rule, float target_count) except -1 nogil:
@@ -74,6 +77,8 @@ cdef class RuleScorer:
         for i in range(self.links.size()):
             tally.links_hash = (tally.links_hash + self.links[i] + 1) * 0x9E3779B97F4A7C15ULL
         self.total += tally.count
+        if self.counts_orientations:
+            self.sightings.push_back(sighting_of(self.corpus, rule, tally.target_hash, tally.count))
         for i in range(self.tallies.size(), max(self.tallies.size(), <size_t>16) - 16, -1):
             last = &self.tallies[i - 1]
             if not same_occurrence(last.example, rule):
@@ -142,6 +147,7 @@ cdef class RuleScorer:
         if self.tallies.empty():
             return 0
         self.merge()
+        sort(self.sightings.begin(), self.sightings.end(), by_rule)
         sort(self.tallies.begin(), self.tallies.end(), by_merit)
         for i in range(FEATURE_COUNT):
             values[i] = 0
@@ -174,6 +180,9 @@ cdef class RuleScorer:
         values[<int>COUNT_E], values[<int>F_GIVEN_E] = target_count, bounded(logf(<float>count / <float>target_count))
         values[<int>LEX_F_GIVEN_E], values[<int>LEX_E_GIVEN_F] = tally.source_weight, tally.target_weight
         describe_shape(self.corpus, rule, values)
+        if self.counts_orientations:
+            estimate_orientations(&self.sightings, tally.target_hash, real_count(1), values + <int>ORIENTATIONS)
+            values[<int>GAP_ORIENTATIONS] = gap_orientations(self.corpus, rule)
         for i in range(self.features.size()):
             chosen[i] = values[self.features[i]]
         self.find_links(rule)

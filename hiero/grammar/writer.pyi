@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Literal
 
 from hiero.grammar.records import RuleStream
 from hiero.grammar.symbols import Symbols
@@ -11,5 +12,6 @@ class GrammarWriter:
         unnamed: Sequence[str] = (),
         counts: Sequence[str] = (),
         keep_entities: bool = False,
+        layout: Literal["rules", "phrases", "values"] = "rules",
     ) -> None: ...
     def format(self, rules: RuleStream) -> bytes: ...

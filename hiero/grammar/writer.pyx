@@ -21,6 +21,14 @@ from hiero.grammar.symbols import dialect_number
 
 cdef enum:
     NAMED = -1  # a feature without a fixed place
+    LEFT_OUT = -2
+
+
+cdef enum Layout:  # in the order of LAYOUTS
+    RULES, PHRASES, VALUES
+
+
+LAYOUTS = ("rules", "phrases", "values")
 
 
 cdef inline char* put(char* out, const char* text) noexcept nogil:
@@ -67,19 +75,24 @@ cdef class GrammarWriter:
 
     The features in `unnamed` are written in that order without their names, and those in `counts` in Moses's field for
     counts. All others keep their names. `keep_entities` says that the words are already escaped for Moses.
+
+    Moses has two more layouts, without labels or named features: "phrases" for a phrase table, and "values", which
+    ends after the unnamed values, for a reordering table.
     """
 
     cdef Notation notation
+    cdef Layout layout
     cdef vector[string] source_words, target_words, labels, features
     cdef vector[int32_t] places, dense_ids  # of each feature
     cdef size_t unnamed_count, count_count
 
-    def __cinit__(self, symbols, dialect, unnamed=(), counts=(), bint keep_entities=False):
+    def __cinit__(self, symbols, dialect, unnamed=(), counts=(), bint keep_entities=False, layout="rules"):
         cdef Vocabulary source_words = <Vocabulary?>symbols.source_words
         cdef Vocabulary target_words = <Vocabulary?>symbols.target_words
         cdef int32_t word
         cdef bytes text
         self.notation = dialect_number(dialect)
+        self.layout = LAYOUTS.index(layout) if self.notation == MOSES else RULES
         for word in range(source_words.size()):
             self.source_words.push_back(escaped(token_of(source_words, word), self.notation, False, keep_entities))
         for word in range(target_words.size()):
@@ -96,7 +109,7 @@ cdef class GrammarWriter:
             if self.notation == CDEC and name not in places and (";" in name or "=" in name):
                 raise HieroError(f"cdec's format cannot hold the feature {name!r}. Rename it, or use another dialect.")
             self.features.push_back(f" {name}{' ' if self.notation == MOSES else '='}".encode())
-            self.places.push_back(places.get(name, NAMED))
+            self.places.push_back(places.get(name, NAMED if self.layout == RULES else LEFT_OUT))
         self.dense_ids = range(1 << 15)
 
     def format(self, RuleStream rules not None):
@@ -172,7 +185,7 @@ cdef class GrammarWriter:
             out = put(put_string(put(out, b"["), &self.labels[rule.label]), b"] ||| ")
         memcpy(out, source.const_data() + 1, source.size() - 1)
         out += source.size() - 1
-        out = put(out, b" [X] |||") if self.notation == MOSES else put(out, b" |||")
+        out = put(out, b" [X] |||") if self.notation == MOSES and self.layout == RULES else put(out, b" |||")
         out = put(out, b" ") if rule.length == 0 and self.notation != MOSES else out
         for i in range(rule.length):
             if rule.target[i] >= 0:
@@ -180,7 +193,7 @@ cdef class GrammarWriter:
             else:
                 gap = gap_symbol(rule.target[i])
                 out = self.write_gap(out, group.source[gaps[gap]], gap)
-        if self.notation == MOSES:
+        if self.notation == MOSES and self.layout == RULES:
             out = put(put_string(put(out, b" ["), &self.labels[rule.label]), b"]")
         return put(out, b" |||")
 
@@ -191,7 +204,7 @@ cdef class GrammarWriter:
         cdef double value
         fixed.assign(self.unnamed_count + self.count_count, 0)
         for i in range(<size_t>rule.feature_count):
-            if self.places[rule.features[i]] != NAMED:
+            if self.places[rule.features[i]] >= 0:
                 fixed[0][self.places[rule.features[i]]] += rule.values[i]
         for i in range(self.unnamed_count):
             value = fixed[0][i]
@@ -203,6 +216,8 @@ cdef class GrammarWriter:
             out = self.write_named(out, rule)
             if rule.link_count:
                 out = write_links(put(out, b" |||"), rule, NULL, links)
+            return put(out, b"\n")
+        if self.layout == VALUES:
             return put(out, b"\n")
         out = put(write_links(put(out, b" |||"), rule, gaps, links), b" |||")
         for i in range(self.unnamed_count, fixed.size()):

@@ -6,11 +6,12 @@ import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from hiero.core.errors import DamagedFileError, InputError
+from hiero.core.errors import DamagedFileError, HieroError, InputError
+from hiero.model.reordering import Reordering
 from hiero.text.files import StrPath
 
 FORMAT, VERSION = "hiero model", 1
@@ -24,6 +25,7 @@ class Settings:
     pop_limit: int = 200
     max_span: int = 15
     sample_size: int = 300
+    reordering: Reordering = field(default_factory=Reordering)
 
     def save(self, folder: Path) -> None:
         content = {"format": FORMAT, "version": VERSION, **asdict(self)}
@@ -49,7 +51,11 @@ class Settings:
             isinstance(w, int | float) and abs(w) < 1e9 for w in weights.values()
         ):
             raise DamagedFileError(path, "its weights are not all numbers of a usable size")
-        return cls(weights, content["pop_limit"], content["max_span"], content["sample_size"])
+        try:
+            reordering = Reordering(**content.get("reordering", {}))
+        except (TypeError, HieroError):
+            raise DamagedFileError(path, "its settings for reordering are unreadable") from None
+        return cls(weights, content["pop_limit"], content["max_span"], content["sample_size"], reordering)
 
 
 def _read_settings(folder: Path) -> dict[str, Any] | None:

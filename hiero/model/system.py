@@ -6,7 +6,7 @@ from typing import Self
 
 from hiero.corpus.pipeline import TextPipeline
 from hiero.decode import Decoder, RuleTable
-from hiero.grammar import CorpusIndex
+from hiero.grammar import DEFAULT_WEIGHTS, CorpusIndex
 from hiero.lm import LanguageModel
 from hiero.model.controls import with_controls
 from hiero.model.folder import INDEX, LANGUAGE_MODEL, TEXT, Settings
@@ -38,14 +38,16 @@ def make_decoder(
     cache_bytes: int = 1 << 29,
 ) -> Decoder:
     """`corrections` give rules beside the corpus. With `terms`, an input may have the arcs of glossary terms."""
-    rules = parts.index.rule_source(sample_size=settings.sample_size, cache_bytes=cache_bytes)
+    features = settings.reordering.rule_features(list(DEFAULT_WEIGHTS))
+    rules = parts.index.rule_source(sample_size=settings.sample_size, features=features, cache_bytes=cache_bytes)
     corpus = RuleTable(rules, settings.max_span, in_context=True)
     tables, weights = with_controls(corpus, settings.weights, corrections, terms)
     return Decoder(
         tables,
-        [parts.language_model],
+        [parts.language_model, *settings.reordering.features()],
         weights,
         pop_limit=settings.pop_limit,
         max_span=settings.max_span,
         arc_features=list(parts.text.default_weights),
+        method=settings.reordering.method(),
     )

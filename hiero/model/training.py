@@ -9,6 +9,7 @@ from hiero.core.workers import Workers
 from hiero.lm import MAX_ORDER
 from hiero.model.folder import REPORT, new_model
 from hiero.model.inputs import Corpus, TextSource
+from hiero.model.reordering import Reordering
 from hiero.model.report import Report, StageProgress, no_progress
 from hiero.model.stages.aligning import align, project_links, read_given_links, read_gold
 from hiero.model.stages.assembling import assemble, starting_settings
@@ -38,6 +39,9 @@ def train(
     aligner: str = "default",
     gold: Sequence[StrPath] | None = None,
     links: Sequence[StrPath] | None = None,
+    system: str = "hierarchical",
+    distortion_limit: int | None = None,
+    orientation: bool | None = None,
     text_options: TextOptions | None = None,
     encoding: str = "utf-8",
     force: bool = False,
@@ -57,6 +61,7 @@ def train(
     _check_number("threads", 1 if threads is None else threads, 1, 1024)
     _check_number("The language model's order", lm_order, 1, MAX_ORDER)
     check_model(aligner, has_gold=gold is not None)
+    reordering = Reordering(system, distortion_limit, orientation)
     if lm and monolingual:
         raise HieroError("A given language model cannot take in monolingual text. Give just one of the two.")
     if links and (gold or aligner != "default"):
@@ -87,8 +92,8 @@ def train(
             return [
                 tokens,
                 ngrams,
-                Stage("Indexing", index, tokens, word_links, held_out),
-                Stage("Saving", starting_settings, tokens),
+                Stage("Indexing", index, tokens, word_links, held_out, limits=reordering.limits),
+                Stage("Saving", starting_settings, tokens, reordering=reordering),
             ]
 
         final = [*parts(None), Stage("Indexing", remember, text, tokens)]

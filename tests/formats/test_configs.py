@@ -166,7 +166,7 @@ def test_entities_follow_the_language_model(write, entries, word):
         (MOSES, "PhrasePenalty\n", "Distortion\n", ":12: not supported: the feature Distortion"),
         (MOSES, "input-factor=0", "input-factor=0,1", ":13: not supported: .* input-factor=0,1"),
         (MOSES, "", "[drop-unknown]\n", r":1: not supported: \[drop-unknown\]"),
-        (MOSES, "]\n3", "]\n1", ":2: not supported: search-algorithm 1"),
+        (MOSES, "]\n3", "]\n7", ":2: not supported: search-algorithm 7"),
         (MOSES, "1 T 1", "0 T 1", ":5: not supported: the mapping"),
         (MOSES, "TM= 1 2", "TM= 1 2 3", ":13: TM does not have 2 weights"),
         (MOSES, "TM= 1 2", "TM= 1", ":13: TM does not have 2 weights"),

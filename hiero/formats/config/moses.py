@@ -1,4 +1,4 @@
-"""A hierarchical moses.ini: sections in brackets, with the features in `[feature]` and their weights in `[weight]`."""
+"""A moses.ini: sections in brackets, with the features in `[feature]` and their weights in `[weight]`."""
 
 import math
 import re
@@ -11,15 +11,17 @@ from hiero.formats.config.file import ConfigFile, Line
 from hiero.formats.conventions import MOSES
 from hiero.formats.fields import excerpt
 from hiero.formats.groups import group_names
-from hiero.formats.recipe import UNREPORTED, Copying, GrammarFile, ModelFile, Recipe
+from hiero.formats.recipe import UNREPORTED, Copying, Glue, GrammarFile, ModelFile, Recipe, Reordering
 from hiero.formats.weights import parse_weights, read_weights
+from hiero.grammar.features import ORIENTATIONS
+from hiero.phrase.reordering import MAX_DISTORTION_LIMIT
 
 _TABLES = {"PhraseDictionaryMemory", "PhraseDictionaryScope3"}
 _BINARY_TABLES = {"PhraseDictionaryOnDisk", "PhraseDictionaryBinary", "PhraseDictionaryCompact", "ProbingPT"}
 _IDLE = {
     "verbose", "v", "threads", "th", "description", "stack", "s", "beam-threshold", "b", "rule-limit", "no-cache",
     "cube-pruning-diversity", "cube-pruning-lazy-scoring", "cube-pruning-deterministic-search", "distortion-limit",
-    "translation-option-threshold", "clean-lm-cache",
+    "translation-option-threshold", "clean-lm-cache", "max-trans-opt-per-coverage", "max-partial-trans-opt",
 }  # fmt: skip
 _IDLE_ARGUMENTS = {"tuneable", "verbosity", "filterable", "cache-size", "lazyken", "load"}
 _ADVICE = {
@@ -32,6 +34,8 @@ _ADVICE = {
 _FIXED = {"input-factors": {"0"}, "output-factors": {"0"}, "inputtype": {"0", "3"}, "non-terminals": {"X"}}
 _DEFAULT_POP_LIMIT, _DEFAULT_SPAN, _DEFAULT_TABLE_LIMIT = 1000, 20, 20
 _MAX_TABLE_VALUES = 1000
+# Word- and phrase-based models differ only in training.
+_REORDERING_TYPE = re.compile(r"((wbe|phrase)-)?msd-bidirectional-fe(-allff)?")
 
 
 class _Reader:
@@ -64,11 +68,23 @@ class _Reader:
         config = self.config
         size = config.integer(line, config.required(line, arguments, "num-features"), 0, _MAX_TABLE_VALUES)
         limit = config.integer(line, arguments.pop("table-limit", str(_DEFAULT_TABLE_LIMIT)))
-        path = config.required(line, arguments, "path")
-        found = config.file(line, path)
-        if not Path(found).exists() and Path(compressed := config.file(line, f"{path}.gz")).exists():
-            found = compressed
-        self.recipe.grammars.append(GrammarFile(found, name, _DEFAULT_SPAN, limit or None, size, self.each_rule))
+        path = self.table_path(line, arguments)
+        self.recipe.grammars.append(GrammarFile(path, name, _DEFAULT_SPAN, limit or None, size, self.each_rule))
+        return size
+
+    def table_path(self, line: Line, arguments: dict[str, str]) -> str:
+        path = self.config.required(line, arguments, "path")
+        found = self.config.file(line, path)
+        if not Path(found).exists() and Path(compressed := self.config.file(line, f"{path}.gz")).exists():
+            return compressed
+        return found
+
+    def add_reordering(self, line: Line, name: str, arguments: dict[str, str], reordering: Reordering) -> int:
+        kind, size = self.config.required(line, arguments, "type"), len(ORIENTATIONS)
+        if not _REORDERING_TYPE.fullmatch(kind):
+            self.config.unsupported(line, f"the reordering model {kind}", "Use wbe-msd-bidirectional-fe-allff")
+        self.config.integer(line, arguments.pop("num-features", str(size)), size, size)
+        reordering.path, reordering.orientations = self.table_path(line, arguments), group_names(name, size)
         return size
 
     def add_model(self, line: Line, name: str, arguments: dict[str, str]) -> int:
@@ -98,9 +114,13 @@ class _Reader:
         elif kind == "KENLM":
             size = self.add_model(line, name, arguments)
         elif kind == "WordPenalty" and recipe.word_penalty.name == UNREPORTED:
-            recipe.word_penalty = WordPenalty(name, MOSES.words.scale, count_markers=True)
+            recipe.word_penalty = WordPenalty(name, MOSES.words.scale, count_markers=recipe.reordering is None)
         elif kind == "UnknownWordPenalty" and recipe.copying.name == UNREPORTED:
             recipe.copying = Copying("unknown", name, {"X": MOSES.copied.scale})
+        elif kind == "Distortion" and recipe.reordering and recipe.reordering.distortion == UNREPORTED:
+            recipe.reordering.distortion = name
+        elif kind == "LexicalReordering" and recipe.reordering and recipe.reordering.path is None:
+            size = self.add_reordering(line, name, arguments, recipe.reordering)
         elif kind == "PhrasePenalty":
             self.each_rule.append(name)
         else:
@@ -113,6 +133,9 @@ class _Reader:
         tables = self.recipe.grammars
         for table, line in zip(tables, self.take("max-chart-span"), strict=False):
             table.max_span = self.config.integer(line, line.text) or None
+        if self.recipe.reordering and (longest := self.single("max-phrase-length")):
+            for table in tables:
+                table.max_span = self.config.integer(longest, longest.text, 1)
         steps = self.take("mapping")
         for place, line in enumerate(steps):
             forms = [f"{place} T {place}", *(f"{place} {table.owner}" for table in tables[place : place + 1])]
@@ -148,14 +171,23 @@ class _Reader:
 
     def read_search(self) -> None:
         config, line = self.config, self.single("search-algorithm")
-        if line is None:
-            raise config.error(None, "this is a phrase-based system", "A hierarchical one has [search-algorithm] 3")
-        if line.text == "5":
+        if line is None or line.text in ("0", "1"):
+            self.read_distortion_limit()
+        elif line.text == "5":
             config.idle("search-algorithm 5")
         elif line.text != "3":
-            config.unsupported(line, f"search-algorithm {line.text}", "Only hierarchical systems run here")
+            config.unsupported(line, f"search-algorithm {line.text}", "Use 0 or 1 for phrases, or 3 for a chart")
         line = self.single("cube-pruning-pop-limit")
         self.recipe.pop_limit = config.integer(line, line.text, 1) if line else _DEFAULT_POP_LIMIT
+
+    def read_distortion_limit(self) -> None:
+        line = self.single("distortion-limit")
+        limit = MAX_DISTORTION_LIMIT
+        if line is None or line.text == "-1":
+            self.config.notes.append(f"There is no distortion limit, so it is the highest, {limit} words.")
+        else:
+            limit = self.config.integer(line, line.text, 0, limit)
+        self.recipe.reordering, self.recipe.glue = Reordering(limit, UNREPORTED), Glue(UNREPORTED)
 
 
 def read_moses_ini(config: ConfigFile, weights: Mapping[str, float] | None) -> Recipe:

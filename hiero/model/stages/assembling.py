@@ -5,14 +5,16 @@ from pathlib import Path
 
 from hiero.grammar import DEFAULT_WEIGHTS
 from hiero.model.folder import Settings, share_folder
+from hiero.model.reordering import Reordering
 from hiero.model.stages.tokenising import load_tokens
 from hiero.model.work import MODEL, Job
 
 STARTING_WEIGHTS = {**DEFAULT_WEIGHTS, "LanguageModel": 1.0, "WordPenalty": -2.0, "Glue": 0.0, "PassThrough": -4.0}
 
 
-def starting_settings(job: Job, tokens: Path) -> None:
-    Settings(STARTING_WEIGHTS | load_tokens(tokens).text.default_weights).save(job.model)
+def starting_settings(job: Job, tokens: Path, *, reordering: Reordering) -> None:
+    weights = reordering.starting_weights(STARTING_WEIGHTS) | load_tokens(tokens).text.default_weights
+    Settings(weights, pop_limit=reordering.pop_limit, reordering=reordering).save(job.model)
 
 
 def assemble(parts: Sequence[Path], model: Path) -> Path:
