@@ -2,7 +2,7 @@
 
 A rule is scored at once as monotone on both sides, which it is if it is glued. Each end of its state says what being
 swapped or discontinuous there would add. Beside a gap, a run of words says instead how the gap stands, and the join
-settles the difference. A gap in a corner of its rule stands as the rule does, so its filler's end waits with the rule's.
+settles the difference. A gap in a corner of its rule stands as the rule does, so its filler waits with the rule.
 """
 
 cimport cython

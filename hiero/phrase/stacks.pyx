@@ -157,7 +157,7 @@ cdef class StackSearch(Strategy):
                     future = elsewhere + estimate_between(self.options, hole_start, start)
                     future += estimate_between(self.options, end, hole_end)
                     if future != -INFINITY:
-                        passed = covered + end - start - (open_after - 1)  # covered cells that are still to be jumped
+                        passed = covered + end - start - (open_after - 1)  # cells yet to be jumped over
                         outlook = future - self.distortion_weight * jump
                         outlook -= max(self.distortion_weight, 0) * (back + passed)
                         stack = &self.stacks[(covered + end - start) % self.stacks.size()]

@@ -10,7 +10,7 @@ from hiero.core.errors import HieroError
 from hiero.core.ragged import Ragged
 from hiero.grammar import CorpusIndex, Limits, buckets, extraction
 from hiero.grammar.extraction import Extraction
-from hiero.grammar.features import WHOLE_CORPUS_FEATURES
+from hiero.grammar.features import ORIENTATIONS, WHOLE_CORPUS_FEATURES
 from hiero.grammar.limits import MOSES
 from hiero.grammar.symbols import Gap
 from hiero.grammar.writer import GrammarWriter
@@ -56,7 +56,8 @@ def test_extraction_equals_brute_force(seed):
         wanted += [1, len(gaps), gaps != sorted(gaps)]
         wanted += [len(source) - len(gaps) - len(dict(rule.links))]
         wanted += [len(target) - len(gaps) - len({j for _, j in rule.links}), count, count_f, count_e]
-        assert all(abs(a - b) < 1e-5 * (1 + abs(b)) for a, b in zip(rule.features.values(), wanted, strict=True))
+        values = list(rule.features.values())[: WHOLE_CORPUS_FEATURES.index(ORIENTATIONS[0])]
+        assert all(abs(a - b) < 1e-5 * (1 + abs(b)) for a, b in zip(values, wanted, strict=True))
 
 
 @pytest.mark.parametrize("seed", range(40))
