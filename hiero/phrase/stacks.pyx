@@ -142,7 +142,8 @@ cdef class StackSearch(Strategy):
         self, const Group* group, int32_t covered, int32_t hole_start, int32_t hole_end
     ) except -1 nogil:
         """Queue a cube for each span of an open stretch, unless the way there or the way back is over the limit."""
-        cdef int32_t first_open = group.coverage.first_open, start, end, jump, back, open_after, passed, final = self.options.final
+        cdef int32_t first_open = group.coverage.first_open, final = self.options.final
+        cdef int32_t start, end, jump, back, open_after, passed
         cdef double elsewhere = group.future - estimate_between(self.options, hole_start, hole_end), future, outlook
         cdef const Span* span
         cdef Stack* stack
