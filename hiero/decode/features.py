@@ -15,10 +15,13 @@ from hiero.lm import LanguageModel
 
 
 class WordIds:
-    """Gives each word of a rule table its id among a model's `words`, or -1. Expected tables are looked up once."""
+    """Gives each word of a rule table its id among a model's `words`, or -1. Expected tables are looked up once.
 
-    def __init__(self, words: Vocabulary) -> None:
-        self.words = words
+    With `classes`, it gives the element at that id instead.
+    """
+
+    def __init__(self, words: Vocabulary, classes: NDArray[np.int32] | None = None) -> None:
+        self.words, self.classes = words, classes
         self._kept: dict[Vocabulary, NDArray[np.int32]] = {}
 
     def expect(self, vocabularies: Iterable[Vocabulary]) -> None:
@@ -26,7 +29,10 @@ class WordIds:
 
     def __call__(self, words: Vocabulary) -> NDArray[np.int32]:
         ids = self._kept.get(words)
-        return ids if ids is not None and len(ids) == len(words) else self.words.ids_of(words)
+        if ids is not None and len(ids) == len(words):
+            return ids
+        ids = self.words.ids_of(words)
+        return ids if self.classes is None else self.classes[ids]
 
 
 class ContextFeature(ABC):
