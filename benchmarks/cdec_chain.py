@@ -14,7 +14,7 @@ from measure import HIERO, measure
 from hiero.core.mert import optimise
 from hiero.text.files import read_lines
 from hiero.tune.bleu import bleu, sentence_statistics
-from hiero.tune.tuner import Decoded, Pool
+from hiero.tune.pool import Decoded, Pool
 
 TUNING_LINES, ROUNDS, MAX_WORDS = 1000, 5, 90
 WEIGHTS = {
@@ -86,11 +86,11 @@ class Chain:
         return [Decoded(np.array(rows), counts, counts[0]) for rows, counts in zip(features, statistics, strict=True)]
 
     def tune(self, references: list[str]) -> dict[str, float]:
-        weights, pool = WEIGHTS, Pool(len(references), len(WEIGHTS))
+        weights, pool = WEIGHTS, None
         for _ in range(ROUNDS):
             self.decode("dev", weights, 100)
-            pool.add(self.kbest_lists(references))
-            candidates = pool.candidates(range(len(references)))
+            pool = Pool.of(self.kbest_lists(references), pool)
+            candidates = pool.along(np.eye(len(WEIGHTS)))
             found = optimise(candidates, bleu, list(weights.values()), restarts=0, positive=[0])
             weights = dict(zip(WEIGHTS, (found / found[0]).tolist(), strict=True))
         return weights

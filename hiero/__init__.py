@@ -18,9 +18,11 @@ if TYPE_CHECKING:
     from hiero.grammar import load_grammar as load_grammar
     from hiero.lm import LanguageModel as LanguageModel
     from hiero.lm import load_language_model as load_language_model
+    from hiero.model.retuning import retune as retune
     from hiero.model.training import train as train
     from hiero.model.translator import Translator as Translator
     from hiero.text.options import TextOptions as TextOptions
+    from hiero.tune.options import TuningOptions as TuningOptions
     from hiero.tune.scoring import score as score
 
 # Each name is imported on first use, so that a command pays only for the stages that it runs.
@@ -33,8 +35,10 @@ _MODULES = {
     "TextOptions": "hiero.text.options",
     "TextPipeline": "hiero.corpus.pipeline",
     "Translator": "hiero.model.translator",
+    "TuningOptions": "hiero.tune.options",
     "load_grammar": "hiero.grammar",
     "load_language_model": "hiero.lm",
+    "retune": "hiero.model.retuning",
     "score": "hiero.tune.scoring",
     "train": "hiero.model.training",
 }

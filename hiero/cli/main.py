@@ -17,6 +17,7 @@ from hiero.core.errors import HieroError
 COMMANDS = (
     "demo",
     "train",
+    "tune",
     "translate",
     "update",
     "score",

@@ -10,3 +10,10 @@ Output = Annotated[Path | None, typer.Option("-o", "--output", help="Write here 
 Encoding = Annotated[str, typer.Option(help="The encoding of the text that is read. Output is always UTF-8.")]
 Threads = Annotated[int | None, typer.Option(min=1, max=1024, show_default="all cores", help="Number of threads.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seed of every random choice.")]
+References = Annotated[
+    list[str] | None,
+    typer.Option("-r", "--ref", metavar="FILE", help="Another translation of the dev set. Repeatable."),
+]
+Tuner = Annotated[str, typer.Option(metavar="NAME", help="risk, mert, mira or pro.")]
+Objective = Annotated[str, typer.Option(metavar="METRIC", help="What to tune for: bleu, chrf, ter or ribes.")]
+Rounds = Annotated[int, typer.Option(min=1, help="The most times that tuning decodes the dev set.")]

@@ -22,7 +22,8 @@ def command(
         str | None, typer.Option("-l", "--language", show_default="from the script", help="The target language.")
     ] = None,
     metrics: Annotated[
-        list[str] | None, typer.Option("-m", "--metric", show_default="all", help="bleu, chrf or ter. Repeatable.")
+        list[str] | None,
+        typer.Option("-m", "--metric", show_default="all but ribes", help="bleu, chrf, ter or ribes. Repeatable."),
     ] = None,
     tokeniser: Annotated[
         str | None,
@@ -33,7 +34,7 @@ def command(
     encoding: Encoding = "utf-8",
     output: Output = None,
 ) -> None:
-    """Score translations with BLEU, chrF and TER.
+    """Score translations with BLEU, chrF, TER and RIBES.
 
     Given several systems, test whether each really differs from the first.
     """

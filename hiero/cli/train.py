@@ -8,10 +8,11 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Seed, Threads
+from hiero.cli.options import Encoding, Objective, References, Rounds, Seed, Threads, Tuner
 from hiero.cli.progress import progress_bar
 from hiero.cli.tokenize import Dictionary
 from hiero.core.progress import Progress
+from hiero.tune.options import TuningOptions
 
 SEVERAL_VALUES = ("--corpus", "--dev")
 _FILES, _LINKED = "FILE...", "SOURCE TARGET LINKS"
@@ -35,6 +36,10 @@ def command(
     dev: Annotated[
         list[str] | None, typer.Option(metavar=_FILES, show_default="part of the corpus", help="Text to tune on.")
     ] = None,
+    references: References = None,
+    tuner: Tuner = TuningOptions.tuner,
+    objective: Objective = TuningOptions.objective,
+    rounds: Rounds = TuningOptions.rounds,
     monolingual: Annotated[
         list[str] | None, typer.Option(metavar="FILE", help="More raw target text for the language model. Repeatable.")
     ] = None,
@@ -79,6 +84,8 @@ def command(
         corpus,
         output,
         dev=dev or None,
+        references=references or (),
+        tuning=TuningOptions(tuner, objective, rounds),
         monolingual=monolingual or (),
         lm=lm,
         lm_order=lm_order,

@@ -32,7 +32,7 @@ class RuleTable:
     in_context: bool = False  # the system's feature in context scores its rules
 
     def __post_init__(self) -> None:
-        # Native code trusts a source's labels and feature names to fit its rules, and a Python class could replace them.
+        # Native code trusts a source's labels and feature names to fit its rules, and a subclass could replace them.
         if not isinstance(self.source, RuleSource) or any(hasattr(self.source, a) for a in ("__dict__", "__slots__")):
             raise TypeError("a rule source comes from load_grammar or an index, or is written in Cython")
         if min(self.max_span or 0, self.rule_limit or 0) < 0:
@@ -100,7 +100,8 @@ class System:
         self.unscored = {name for feature in features for name in feature.reads}.union(method.reads if method else ())
         self.labels = Vocabulary(labels_of(tables))
         names = [name for table in tables for name in table.feature_names if name not in self.unscored]
-        names += [*(feature.name for feature in features), word_penalty.name, *arc_features, *(context.names if context else ())]
+        names += [*(feature.name for feature in features), word_penalty.name, *arc_features]
+        names += context.names if context else ()
         names += method.names if method else ()
         self.feature_names = list(dict.fromkeys(names))
         self.columns = {name: column for column, name in enumerate(self.feature_names)}

@@ -3,31 +3,50 @@
 A model that has seen its dev sentences learns to trust long rules and the language model far too much.
 """
 
+import copy
+import os
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import compress
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
 from hiero.core.parallel import ordered_map
 from hiero.core.progress import Progress
+from hiero.corpus.parallel import check_same_length
 from hiero.corpus.pipeline import Sentence, TextPipeline
-from hiero.decode import Decoder
+from hiero.decode import Decoder, Translation
 from hiero.grammar.lattice import Lattice
-from hiero.model.inputs import Bitext
-from hiero.tune.bleu import sentence_statistics
+from hiero.model.inputs import Bitext, Text, TextSource
+from hiero.tune.metrics import METRICS, Metric
+from hiero.tune.pool import Decoded
 from hiero.tune.scoring import bleu_tokeniser
-from hiero.tune.tuner import Decoded
 
-Pair = tuple[str, str]
+Pair = tuple[str, ...]  # a source and its references; all but the first of those may be blank
 
 FEWEST_SENTENCES = 20  # with fewer, tuning does more harm than good
 MOST_SENTENCES = 2000
 _HELD_OUT_SHARE = 0.1
-_LONGEST_SOURCE = 1000  # characters
-_NBEST_SIZE = 100
+_LONGEST_SOURCE, _LONGEST_LINE = 1000, 10_000  # characters
+
+
+def read_pairs(
+    sides: Sequence[TextSource], references: Sequence[TextSource], languages: Sequence[str], encoding: str
+) -> list[Pair]:
+    """`references` are further translations of the source side."""
+    if isinstance(references, str | os.PathLike):
+        references = [references]
+    source, target = Bitext.read(sides, "dev set", languages, encoding)
+    columns, count = [source.lines, target.lines], len(source.lines)
+    for reference in references:
+        text = Text.read(reference, "a further reference", encoding)
+        text.check_language(languages[1])
+        columns.append(text.lines if any(map(str.strip, text.lines[count:])) else text.lines[:count])
+        check_same_length((source.name, count), (text.name, len(columns[-1])))
+    return list(zip(*columns, strict=True))
 
 
 def held_out_lines(usable: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
@@ -53,12 +72,16 @@ class Split(NamedTuple):
     hidden_monolingual: NDArray[np.bool_]
 
 
+def usable_pairs(candidates: Iterable[Pair], seed: int) -> list[Pair]:
+    pairs = [pair for pair in candidates if all(map(str.strip, pair[:2])) and max(map(len, pair)) <= _LONGEST_LINE]
+    pairs = [pair for pair in pairs if len(pair[0]) <= _LONGEST_SOURCE]
+    return [pairs[i] for i in np.sort(np.random.default_rng(seed).permutation(len(pairs))[:MOST_SENTENCES])]
+
+
 def split(candidates: Sequence[Pair], corpus: Bitext, monolingual: Sequence[str], seed: int) -> Split:
     """If only some dev pairs occur in the training text, drop them, and the model need not be built twice."""
-    pairs = [pair for pair in candidates if all(map(str.strip, pair)) and len(pair[0]) <= _LONGEST_SOURCE]
-    if len(pairs) > MOST_SENTENCES:
-        pairs = [pairs[i] for i in np.sort(np.random.default_rng(seed).permutation(len(pairs))[:MOST_SENTENCES])]
-    sources, targets = [source for source, _ in pairs], [target for _, target in pairs]
+    pairs = usable_pairs(candidates, seed)
+    sources, targets = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
     hidden_pairs = _found_in(corpus.source.lines, sources) | _found_in(corpus.target.lines, targets)
     hidden_monolingual = _found_in(monolingual, targets)
 
@@ -73,33 +96,44 @@ def split(candidates: Sequence[Pair], corpus: Bitext, monolingual: Sequence[str]
 class _Example(NamedTuple):
     sentence: Sentence
     lattice: Lattice
-    reference: str  # in the decoder's words
-    scored_reference: str  # in sacreBLEU's
+    references: list[str]  # in the decoder's words
+    scored_references: list[str]  # in sacreBLEU's
 
 
 class DevSet:
-    def __init__(self, pairs: Iterable[Pair], text: TextPipeline) -> None:
-        self.text, self.tokenise = text, bleu_tokeniser(text.target_language)
+    def __init__(self, pairs: Iterable[Pair], text: TextPipeline, metric: Metric = METRICS["bleu"]) -> None:
+        self.text, self.metric, self.tokenise = text, metric, bleu_tokeniser(text.target_language)
         # Placeholders are the only words with capitals, and each stands for about one token.
         self.recut = cache(lambda word: self.tokenise(word) if word == word.lower() else word)
         self.examples = []
-        for source, target in pairs:
-            sentence = text.read(source, whole=True)
+        for source, *targets in pairs:
+            sentence, targets = text.read(source, whole=True), list(filter(str.strip, targets))
             if sentence.pieces:
-                reference = " ".join(text.target_words(target, sentence))
-                self.examples.append(_Example(sentence, Lattice(sentence.pieces[0]), reference, self.tokenise(target)))
+                references = [" ".join(text.target_words(target, sentence)) for target in targets]
+                scored = list(map(self.tokenise, targets))
+                self.examples.append(_Example(sentence, Lattice(sentence.pieces[0]), references, scored))
 
     def __len__(self) -> int:
         return len(self.examples)
 
-    def decode(self, decoder: Decoder, threads: int | None, progress: Progress) -> list[Decoded]:
-        lists = ordered_map(lambda example: decoder.nbest(example.lattice, _NBEST_SIZE), self.examples, threads)
+    def decode(self, decoder: Decoder, threads: int | None, progress: Progress, count: int = 100) -> list[Decoded]:
+        """Each sentence's `count` best translations."""
+
+        def listed(example: _Example) -> tuple[Translation, sparse.csr_array, NDArray[np.float32]]:
+            nbest = decoder.nbest(example.lattice, count)
+            statistics = self.metric.statistics(nbest.texts, example.references, self.recut)
+            return nbest.best, sparse.csr_array(nbest.features), statistics
+
         decoded = []
-        for example, nbest in zip(self.examples, lists, strict=True):
-            output = self.tokenise(self.text.write(example.sentence, [nbest.best]))
-            statistics = sentence_statistics(nbest.texts, [example.reference], self.recut)
-            decoded.append(
-                Decoded(nbest.features, statistics, sentence_statistics([output], [example.scored_reference])[0])
-            )
+        for example, (best, rows, counts) in zip(
+            self.examples, ordered_map(listed, self.examples, threads), strict=True
+        ):
+            output = self.tokenise(self.text.write(example.sentence, [best]))
+            decoded.append(Decoded(rows, counts, self.metric.statistics([output], example.scored_references)[0]))
             progress(len(decoded), len(self))
         return decoded
+
+    def select(self, rows: slice) -> Self:
+        fewer = copy.copy(self)
+        fewer.examples = self.examples[rows]
+        return fewer

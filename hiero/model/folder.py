@@ -10,12 +10,14 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from hiero.core.atomic import replacing
 from hiero.core.errors import DamagedFileError, HieroError, InputError
 from hiero.model.reordering import Reordering
 from hiero.text.files import StrPath
 
 FORMAT, VERSION = "hiero model", 1
 SETTINGS, TEXT, INDEX, LANGUAGE_MODEL, REPORT = "model.json", "text", "index.bin", "lm.bin", "report.txt"
+PREVIOUS_SETTINGS = "model.previous.json"  # as they were before hiero tune
 MEMORY, CORRECTIONS = "memory", "corrections.json"
 
 
@@ -29,7 +31,8 @@ class Settings:
 
     def save(self, folder: Path) -> None:
         content = {"format": FORMAT, "version": VERSION, **asdict(self)}
-        (folder / SETTINGS).write_text(json.dumps(content, indent=1) + "\n")
+        with replacing(folder / SETTINGS) as path:
+            path.write_text(json.dumps(content, indent=1) + "\n")
 
     @classmethod
     def load(cls, folder: Path) -> Self:

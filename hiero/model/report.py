@@ -25,7 +25,9 @@ class Report:
     dev_sentences: int = 0
     dev_bleu: float | None = None  # of raw text, ignoring case; None if there was too little text to tune on
     dev_length_ratio: float | None = None
-    rounds: list[float] = field(default_factory=list)  # dev BLEU in each round of tuning
+    rounds: list[float] = field(default_factory=list)  # the dev set's score in each round of tuning
+    objective: str = "BLEU"  # the metric that `rounds` gives
+    weights_changed: bool = False  # by tuning a finished model again
     seconds: dict[str, float] = field(default_factory=dict)  # elapsed, by stage
     reused: list[str] = field(default_factory=list)  # stages whose results an earlier run had left
 
@@ -66,8 +68,12 @@ class Report:
         rows.append(("Total", f"{sum(self.seconds.values()):.1f} s"))
         width = max(len(name) for name, _ in rows)
         lines = [f"{name:<{width}} {value:>10}" for name, value in rows]
+        return "\n".join([*lines, self.tuning])
+
+    @property
+    def tuning(self) -> str:
         if self.dev_bleu is None:
-            return "\n".join([*lines, "No dev BLEU: too few sentences to tune on, so the weights are the defaults."])
-        rounds = ", ".join(f"{bleu:.2f}" for bleu in self.rounds)
+            return "No dev BLEU: too few sentences to tune on, so the weights are the defaults."
+        rounds = ", ".join(f"{score:.2f}" for score in self.rounds)
         result = f"Dev BLEU {self.dev_bleu:.2f} on {self.dev_sentences:,} sentences, ignoring case"
-        return "\n".join([*lines, f"{result}; length ratio {self.dev_length_ratio:.3f}. By round: {rounds}."])
+        return f"{result}; length ratio {self.dev_length_ratio:.3f}. {self.objective} by round: {rounds}."

@@ -13,7 +13,7 @@ from hiero.model.reordering import Reordering
 from hiero.model.report import Report, StageProgress, no_progress
 from hiero.model.stages.aligning import align, project_links, read_given_links, read_gold
 from hiero.model.stages.assembling import assemble, starting_settings
-from hiero.model.stages.holding_out import hold_out, load_split
+from hiero.model.stages.holding_out import hold_out, load_split, read_dev
 from hiero.model.stages.indexing import index
 from hiero.model.stages.language_model import given_language_model, language_model, read_language_model
 from hiero.model.stages.reading import read_bitext, read_monolingual
@@ -24,6 +24,7 @@ from hiero.model.work import Stage, Work, work_folder
 from hiero.text.files import StrPath
 from hiero.text.languages import language_code
 from hiero.text.options import TextOptions
+from hiero.tune.options import TuningOptions
 
 
 def train(
@@ -33,6 +34,7 @@ def train(
     output: StrPath,
     *,
     dev: Corpus | None = None,
+    references: Sequence[TextSource] = (),
     monolingual: StrPath | Sequence[TextSource] = (),
     lm: StrPath | None = None,
     lm_order: int = 5,
@@ -43,6 +45,7 @@ def train(
     distortion_limit: int | None = None,
     orientation: bool | None = None,
     text_options: TextOptions | None = None,
+    tuning: TuningOptions | None = None,
     encoding: str = "utf-8",
     force: bool = False,
     seed: int = 0,
@@ -62,6 +65,8 @@ def train(
     _check_number("The language model's order", lm_order, 1, MAX_ORDER)
     check_model(aligner, has_gold=gold is not None)
     reordering = Reordering(system, distortion_limit, orientation)
+    if references and dev is None:
+        raise HieroError("Further references belong to a dev set. Give that too, with --dev.")
     if lm and monolingual:
         raise HieroError("A given language model cannot take in monolingual text. Give just one of the two.")
     if links and (gold or aligner != "default"):
@@ -70,7 +75,7 @@ def train(
     with work_folder(output) as folder, new_model(output, force) as model:
         work = Work(folder, Workers(threads), memory_limit(memory), progress)
         text = work.read(read_bitext, corpus, "corpus", languages, encoding)
-        dev_text = None if dev is None else work.read(read_bitext, dev, "dev set", languages, encoding)
+        dev_text = None if dev is None else work.read(read_dev, dev, references, languages, encoding)
         extra_text = work.read(read_monolingual, monolingual, languages[1], encoding) if monolingual else None
         gold_links = None if gold is None else work.read(read_gold, gold, encoding)
         given_links = None if links is None else work.read(read_given_links, links, work.result(text), encoding)
@@ -101,7 +106,8 @@ def train(
         split = load_split(work.result(dev_split))
         if split.pairs:
             apart = split.hidden_pairs.any() or split.hidden_monolingual.any()
-            final.append(Stage("Tuning", tune_weights, parts(dev_split if apart else None), dev_split, seed=seed))
+            unseen, how = parts(dev_split if apart else None), tuning or TuningOptions()
+            final.append(Stage("Tuning", tune_weights, unseen, dev_split, options=how, seed=seed))
         assemble([work.result(stage) for stage in final], model)
         (model / REPORT).write_text(f"{work.report}\n", "utf-8")
         work.keep_only([*final, word_links, dev_split])

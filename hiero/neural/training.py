@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from hiero.core.progress import Progress, silent
+from hiero.core.progress import Progress
 from hiero.core.ragged import Ragged, offsets_of
 from hiero.corpus.parallel import ParallelCorpus
 from hiero.neural.choices import RARE_CHOICES_ROW, VECTOR_WIDTH, learn_choices, learn_rows
@@ -17,8 +17,8 @@ from hiero.neural.network import LAYOUT, Network
 from hiero.neural.pairs import pair_gradients
 
 _BATCH_WORDS = 768
-_DENSE_RATE, _SOURCE_RATE, _TARGET_RATE = 0.002, 0.05, 0.01
-_SOURCE_WEAR, _TARGET_WEAR = 1e-3, 0.3
+_DENSE_RATE, _SOURCE_RATE, _TARGET_RATE = 0.004, 0.05, 0.015
+_SOURCE_WEAR, _TARGET_WEAR = 1e-3, 10.0
 _HIDDEN_WORDS = 0.1  # the share that is shown as unknown
 _DROPOUT = 0.1
 _DECAY = 0.2

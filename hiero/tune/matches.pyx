@@ -1,16 +1,12 @@
-"""BLEU's sufficient statistics for many translations of one sentence."""
+"""The n-grams that many translations of one sentence share with its references, as BLEU and chrF count them."""
 
 from libc.stdint cimport int32_t, int64_t
-from libc.stdlib cimport llabs
 from libcpp.vector cimport vector
 
 from hiero.core.hashing cimport pair_key
 from hiero.core.hashmap cimport ABSENT, HashMap, map_free, map_get, map_slot
 
 import numpy as np
-
-cdef enum:
-    ORDER = 4
 
 
 cdef struct Ngram:
@@ -26,13 +22,13 @@ cdef inline int32_t use(Ngram* ngram, int64_t sentence) noexcept nogil:
 
 
 cdef int add_reference(
-    HashMap* trie, vector[Ngram]& ngrams, const int32_t* words, int64_t length, int64_t sentence
+    HashMap* trie, vector[Ngram]& ngrams, const int32_t* words, int64_t length, int64_t order, int64_t sentence
 ) except -1 nogil:
     cdef int64_t start, i, node
     cdef int64_t* slot
     for start in range(length):
         node = ABSENT
-        for i in range(start, min(start + ORDER, length)):
+        for i in range(start, min(start + order, length)):
             slot = map_slot(trie, pair_key(node + 1, words[i]))
             if slot[0] == ABSENT:
                 slot[0] = ngrams.size()
@@ -43,53 +39,40 @@ cdef int add_reference(
 
 
 cdef void count_matches(
-    const HashMap* trie, vector[Ngram]& ngrams, const int32_t* words, int64_t length, int64_t sentence, int32_t* matches
+    const HashMap* trie,
+    vector[Ngram]& ngrams,
+    const int32_t* words,
+    int64_t length,
+    int64_t order,
+    int64_t sentence,
+    int32_t* matches,
 ) noexcept nogil:
     cdef int64_t start, i, node
     for start in range(length):
         node = ABSENT
-        for i in range(start, min(start + ORDER, length)):
+        for i in range(start, min(start + order, length)):
             node = map_get(trie, pair_key(node + 1, words[i]))
             if node == ABSENT:
                 break
             matches[i - start] += use(&ngrams[node], sentence) <= ngrams[node].allowed
 
 
-cdef int64_t closest_length(const int64_t[::1] offsets, int64_t length) noexcept nogil:
-    """Of two references that are as close, the shorter counts."""
-    cdef int64_t i, other, best = offsets[1] - offsets[0]
-    for i in range(1, offsets.shape[0] - 1):
-        other = offsets[i + 1] - offsets[i]
-        if llabs(other - length) < llabs(best - length) + (other < best):
-            best = other
-    return best
-
-
-def bleu_statistics(translations, references):
-    """A row for each translation, as in sacreBLEU: its length, the reference's, 4 counts of matches, 4 of n-grams.
-
-    Both arguments are Ragged word ids.
-    """
-    if not len(references):
-        raise ValueError("BLEU needs a reference")
+def ngram_matches(translations, references, int64_t order):
+    """A row for each translation, and a column for each n up to `order`. Both arguments are Ragged ids."""
     cdef const int32_t[::1] words = translations.values, reference_words = references.values
     cdef const int64_t[::1] offsets = translations.offsets, reference_offsets = references.offsets
-    result = np.zeros((len(translations), 2 + 2 * ORDER), np.int32)
+    result = np.zeros((len(translations), order), np.int32)
     cdef int32_t[:, ::1] rows = result
     cdef HashMap trie = HashMap(NULL, 0, 0)
     cdef vector[Ngram] ngrams
-    cdef int64_t i, n, length
+    cdef int64_t i, length
     try:
         with nogil:
             for i in range(reference_offsets.shape[0] - 1):
                 length = reference_offsets[i + 1] - reference_offsets[i]
-                add_reference(&trie, ngrams, &reference_words[reference_offsets[i]], length, -1 - i)
+                add_reference(&trie, ngrams, &reference_words[reference_offsets[i]], length, order, -1 - i)
             for i in range(rows.shape[0]):
-                length = offsets[i + 1] - offsets[i]
-                rows[i, 0], rows[i, 1] = length, closest_length(reference_offsets, length)
-                count_matches(&trie, ngrams, &words[offsets[i]], length, i, &rows[i, 2])
-                for n in range(min(<int64_t>ORDER, length)):
-                    rows[i, 2 + ORDER + n] = length - n
+                count_matches(&trie, ngrams, &words[offsets[i]], offsets[i + 1] - offsets[i], order, i, &rows[i, 0])
     finally:
         map_free(&trie)
     return result

@@ -1,4 +1,4 @@
-"""BLEU, chrF and TER of raw text, through sacreBLEU, set up as the language needs."""
+"""Scores of raw text, set up as the language needs: BLEU, chrF and TER through sacreBLEU, and RIBES."""
 
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -9,8 +9,10 @@ from sacrebleu.metrics.base import Metric
 
 from hiero.core.errors import HieroError
 from hiero.text.languages import CHINESE, language_code
+from hiero.tune.options import OBJECTIVES
+from hiero.tune.ribes_metric import Ribes
 
-METRICS = ("bleu", "chrf", "ter")
+METRICS = ("bleu", "chrf", "ter")  # unless others are asked for
 TOKENISERS = ("13a", "intl", "zh", "ja-mecab", "char", "none")  # sacreBLEU's others need downloads
 _UNSPACED = {**dict.fromkeys(CHINESE, "zh"), "ja": "ja-mecab", **dict.fromkeys(("th", "lo", "km", "my"), "char")}
 
@@ -58,7 +60,9 @@ def _metric(name: str, tokeniser: str, lowercase: bool, references: Sequence[Seq
         case "ter":  # which by convention ignores case
             unspaced = tokeniser in _UNSPACED.values()
             return TER(normalized=unspaced, asian_support=unspaced, references=references)
-    raise HieroError(f"Unknown metric {name!r}. Choose from {', '.join(METRICS)}.")
+        case "ribes":
+            return Ribes(tokeniser, lowercase, references)
+    raise HieroError(f"Unknown metric {name!r}. Choose from {', '.join(OBJECTIVES)}.")
 
 
 def score(

@@ -1,6 +1,7 @@
 """Choosing the pairs to tune on, and giving later stages the training text without them."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -9,6 +10,7 @@ from hiero.core.arrayfile import ArrayFile, Format, write_arrays
 from hiero.core.ragged import Ragged
 from hiero.corpus.parallel import ParallelCorpus
 from hiero.model import dev_set
+from hiero.model.inputs import TextSource
 from hiero.model.stages.aligning import load_links
 from hiero.model.stages.reading import load_bitext, load_monolingual
 from hiero.model.stages.tokenising import load_tokens
@@ -17,13 +19,19 @@ from hiero.model.work import Job
 _FORMAT, _HIDDEN, _PAIRS = Format("list of hidden lines", 1), "hidden.bin", "pairs.json"
 
 
+def read_dev(
+    job: Job, sides: Sequence[TextSource], references: Sequence[TextSource], languages: Sequence[str], encoding: str
+) -> None:
+    (job.folder / _PAIRS).write_text(json.dumps(dev_set.read_pairs(sides, references, languages, encoding)))
+
+
+def _load_pairs(folder: Path) -> list[dev_set.Pair]:
+    return list(map(tuple, json.loads((folder / _PAIRS).read_bytes())))
+
+
 def hold_out(job: Job, corpus: Path, tokens: Path, dev: Path | None, monolingual: Path | None, *, seed: int) -> None:
     bitext, lines = load_bitext(corpus), load_tokens(tokens).lines
-    if dev:
-        dev_text = load_bitext(dev)
-        candidates = dev_text.pairs(range(len(dev_text.source.lines)))
-    else:
-        candidates = bitext.pairs(dev_set.held_out_lines(np.unique(lines), seed))
+    candidates = _load_pairs(dev) if dev else bitext.pairs(dev_set.held_out_lines(np.unique(lines), seed))
     split = dev_set.split(candidates, bitext, load_monolingual(monolingual), seed)
     hidden = split.hidden_pairs[lines]
     tunable = len(split.pairs) >= dev_set.FEWEST_SENTENCES and not hidden.all()
@@ -33,8 +41,8 @@ def hold_out(job: Job, corpus: Path, tokens: Path, dev: Path | None, monolingual
 
 def load_split(folder: Path) -> dev_set.Split:
     """Its `hidden_pairs` are rows of the tokenised corpus. It has no pairs if there are too few to tune on."""
-    stored, pairs = ArrayFile(folder / _HIDDEN, _FORMAT), json.loads((folder / _PAIRS).read_bytes())
-    return dev_set.Split(list(map(tuple, pairs)), stored.array("pairs", bool), stored.array("monolingual", bool))
+    stored = ArrayFile(folder / _HIDDEN, _FORMAT)
+    return dev_set.Split(_load_pairs(folder), stored.array("pairs", bool), stored.array("monolingual", bool))
 
 
 def load_aligned(tokens: Path, links: Path, held_out: Path | None) -> tuple[ParallelCorpus, Ragged]:

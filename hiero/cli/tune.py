@@ -1,0 +1,52 @@
+"""`hiero tune`"""
+
+import signal
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from hiero.cli.options import Encoding, Objective, References, Rounds, Seed, Threads, Tuner
+from hiero.cli.train import stage_progress
+from hiero.tune.options import TuningOptions
+
+
+def command(
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder that hiero train wrote.")],
+    dev: Annotated[
+        tuple[str, str], typer.Option(metavar="SOURCE TARGET", help="Raw text that the model was not trained on.")
+    ],
+    references: References = None,
+    tuner: Tuner = TuningOptions.tuner,
+    objective: Objective = TuningOptions.objective,
+    rounds: Rounds = TuningOptions.rounds,
+    output: Annotated[
+        Path | None,
+        typer.Option("-o", "--output", metavar="COPY", help="Write a tuned copy, and leave MODEL as it is."),
+    ] = None,
+    encoding: Encoding = "utf-8",
+    seed: Seed = 0,
+    threads: Threads = None,
+) -> None:
+    """Tune a model's weights again, on other text or for another metric."""
+    from hiero.model.folder import PREVIOUS_SETTINGS
+    from hiero.model.retuning import KNOWN_PAIRS, retune
+
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that partial files are removed
+    report = retune(
+        model,
+        dev,
+        references=references or (),
+        tuning=TuningOptions(tuner, objective, rounds),
+        output=output,
+        encoding=encoding,
+        seed=seed,
+        threads=threads,
+        progress=stage_progress,
+    )
+    if report.notes[KNOWN_PAIRS]:
+        print(f"{report.notes[KNOWN_PAIRS]:,} {KNOWN_PAIRS}.", file=sys.stderr)
+    changed = f"{output or model} has the new weights. Its old settings are in {PREVIOUS_SETTINGS} there."
+    print(report.tuning, file=sys.stderr)
+    print(changed if report.weights_changed else "No other weights did better, so they stay.", file=sys.stderr)
