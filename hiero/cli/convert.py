@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from hiero.cli.decode import Grammars, MaxSpan, Models, PassThroughOption, Weights, warn
-from hiero.cli.grammar import Dialect
+from hiero.cli.grammar_options import Dialect
 from hiero.cli.options import Encoding, Input, Output
 from hiero.core.errors import HieroError
 from hiero.text.files import open_output, refuse_overwriting

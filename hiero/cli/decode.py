@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.grammar import Dialect
+from hiero.cli.grammar_options import Dialect
 from hiero.cli.options import Encoding, Input, Output, Threads
 from hiero.core.errors import HieroError, InputError
 from hiero.text.files import open_output, refuse_overwriting

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hiero.cli.grammar import Dialect, KeepEntities
+from hiero.cli.grammar_options import Dialect, KeepEntities
 from hiero.cli.options import Encoding, Output, Threads
 from hiero.cli.progress import progress_bar
 from hiero.core.errors import HieroError

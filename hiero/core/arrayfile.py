@@ -80,12 +80,15 @@ def write_arrays(
 class ArrayFile:
     """A file from `write_arrays`. Its arrays are flat, read-only, and keep the mapping alive."""
 
-    def __init__(self, path: str | os.PathLike[str], format: Format) -> None:
+    def __init__(self, path: str | os.PathLike[str], format: Format | None) -> None:
+        """Without a `format`, a file of any kind will do."""
         self.path = os.fspath(path)
         with Path(path).open("rb") as file:
             prefix = file.read(_PREFIX.size)
             if len(prefix) < _PREFIX.size or not prefix.startswith(MAGIC):
-                raise InputError(path, None, f"this is not a packed {format.kind}", "Check the path")
+                raise InputError(
+                    path, None, f"this is not a packed {format.kind if format else 'file'}", "Check the path"
+                )
             self._map = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
         with suppress(AttributeError, OSError):  # where there are huge pages, random look-ups are a tenth faster
             self._map.madvise(mmap.MADV_HUGEPAGE)
@@ -102,9 +105,9 @@ class ArrayFile:
             }
         except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
             raise DamagedFileError(path, "its header is unreadable") from None
-        if kind != format.kind:
+        if format and kind != format.kind:
             raise InputError(path, None, f"this is a {kind}, not a {format.kind}", "Check the path")
-        if self.version > format.version:
+        if format and self.version > format.version:
             problem = f"this {kind} has format version {self.version}, and this Hiero reads up to {format.version}"
             raise InputError(path, None, problem, "Upgrade Hiero")
         self._data = np.frombuffer(self._map, np.uint8)[_aligned(_PREFIX.size + length) :]

@@ -128,10 +128,15 @@ def save_text(
     return unnamed
 
 
+def positional_features(symbols: Symbols) -> list[str]:
+    """Those that had no names when they were read."""
+    return list(takewhile(symbols.features.__contains__, (f"{UNNAMED}{place}" for place in count())))
+
+
 def _unnamed_features(grammar: PackedGrammar, dialect: str) -> Iterable[str]:
     features = grammar.symbols.features
     if dialect == "joshua":
-        return takewhile(features.__contains__, (f"{UNNAMED}{place}" for place in count()))
+        return positional_features(grammar.symbols)
     if dialect != "moses":
         return ()
     floor, ceiling = _MOSES_LOGARITHMS

@@ -1,14 +1,16 @@
 """Looking at the rules of any rule source from Python: those that fit sentences, and those of one source side."""
 
 cimport cython
-from libc.stdint cimport INT32_MAX, int32_t, int64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
 
-from hiero.core.hashing cimport combine
+from hiero.core.hashing cimport combine, hash_bytes
 from hiero.core.hashmap cimport ABSENT, HashMap, map_clear, map_free, map_slot
-from hiero.corpus.vocabulary cimport Vocabulary
+from hiero.corpus.vocabulary cimport NO_WORD, Vocabulary
 from hiero.grammar.lattice cimport Lattice
-from hiero.grammar.records cimport Group, RuleStream, append_body, count_bodies, open_group, read_body, read_group
+from hiero.grammar.records cimport (
+    GROUP_HEADER, Group, RuleStream, append_body, count_bodies, open_group, read_body, read_group,
+)
 from hiero.grammar.source cimport MAX_RULE_SYMBOLS, NO_NODE, ROOT, Matcher, Node, Rule, RuleSource, gap_symbol
 
 from hiero.grammar.symbols import Gap, RuleView, Symbols
@@ -45,9 +47,12 @@ cdef class RuleWalk:
     cdef HashMap seen  # the hashes of source sides
     # Of the sentence at hand
     cdef Matcher matcher
+    cdef Vocabulary sentence_words
     cdef vector[int32_t] arcs, words  # by position, with the two sentence markers
+    cdef vector[uint64_t] hashes
+    cdef vector[char] may_be_first
     cdef HashMap reached  # for a source side and the position after it: how far it has been extended
-    cdef vector[int32_t] path
+    cdef vector[int32_t] path  # of sentence words and gaps
     cdef vector[Rule] found
 
     def __cinit__(
@@ -56,7 +61,7 @@ cdef class RuleWalk:
     ):
         self.source, self.source_words, self.rules = source, source_words, RuleStream()
         self.max_span, self.label_count = max_span, len(source.labels)
-        self.lowest_first, self.first_end = (first_words.start, first_words.stop) if first_words else (0, INT32_MAX)
+        self.lowest_first, self.first_end = (first_words.start, first_words.stop) if first_words else (-1, INT32_MAX)
         self.may_lead, self.may_not_lead = leading_gap is not False, leading_gap is not True
 
     def __dealloc__(self):
@@ -76,10 +81,17 @@ cdef class RuleWalk:
 
     cdef int begin(self, words) except -1:
         cdef Lattice lattice = Lattice.from_words(words)
-        ids = self.source_words.ids_of(lattice.words, True).tolist()
-        self.matcher = self.source.match(lattice)
+        cdef Vocabulary spelt = lattice.words
+        cdef int32_t word, number
+        self.matcher, self.sentence_words = self.source.match(lattice), spelt
         self.arcs = [len(lattice), *range(len(lattice)), len(lattice) + 1]
-        self.words = [ids[lattice.arcs[arc].word] for arc in self.arcs]
+        self.words = [lattice.arcs[arc].word for arc in self.arcs]
+        self.hashes.clear()
+        self.may_be_first.clear()
+        for word in self.words:
+            number = self.source_words.lookup(spelt.spelling(word), spelt.spelling_length(word))
+            self.hashes.push_back(hash_bytes(spelt.spelling(word), spelt.spelling_length(word)))
+            self.may_be_first.push_back(self.lowest_first <= number < self.first_end)
         self.path.clear()
         map_clear(&self.reached)
         return 0
@@ -119,41 +131,51 @@ cdef class RuleWalk:
         if reached[0] >= end:
             return 0
         reached[0] = end
-        cdef int32_t word = self.words[position]
-        if has_word or (self.lowest_first <= word < self.first_end and (node != ROOT or self.may_not_lead)):
+        if has_word or (self.may_be_first[position] and (node != ROOT or self.may_not_lead)):
             longer = self.matcher.follow_word(node, self.arcs[position])
             if longer != NO_NODE:
-                self.extend(longer, self.enter(longer, name, word), position + 1, end, True)
+                longer_name = self.enter(longer, combine(name, self.hashes[position]), self.words[position])
+                self.extend(longer, longer_name, position + 1, end, True)
                 self.path.pop_back()
         for label in range(self.label_count if 0 < position < last and (node != ROOT or self.may_lead) else 0):
             longer = self.matcher.follow_gap(node, label)
             if longer != NO_NODE:
-                longer_name = self.enter(longer, name, gap_symbol(label))
+                longer_name = self.enter(longer, combine(name, label), gap_symbol(label))
                 for next in range(position + 1, last + 1):
                     self.extend(longer, longer_name, next, end, has_word)
                 self.path.pop_back()
         return 0
 
-    cdef int64_t enter(self, Node node, int64_t name, int32_t symbol) except -1 nogil:
+    cdef int64_t enter(self, Node node, uint64_t name, int32_t symbol) except -1 nogil:
         """Add a symbol to the path, take the rules there, and return the path's new name."""
-        name = combine(name, symbol + (1LL << 32)) >> 1
         self.path.push_back(symbol)
         cdef int64_t* seen = map_slot(&self.seen, name)
         if seen[0] == ABSENT:
             seen[0] = 1
             self.append_rules(node)
-        return name
+        return name >> 1
 
     cdef int append_rules(self, Node node) except -1 nogil:
         cdef size_t i, place
+        cdef int32_t* side
         self.found.clear()
         self.matcher.rules(node, &self.found)
         if self.found.size():
             place = open_group(&self.rules.cells, self.path.data(), self.path.size())
+            side = self.rules.cells.data() + place + GROUP_HEADER
+            for i in range(self.path.size()):
+                side[i] = side[i] if side[i] < 0 else self.source_word(side[i])
             for i in range(self.found.size()):
                 append_body(&self.rules.cells, &self.found[i])
             count_bodies(&self.rules.cells, place, self.found.size())
         return 0
+
+    cdef int32_t source_word(self, int32_t word) except -1 nogil:
+        """Walks may share a vocabulary that needs no new words, so it is only read if that will do."""
+        cdef const char* spelling = self.sentence_words.spelling(word)
+        cdef size_t length = self.sentence_words.spelling_length(word)
+        cdef int32_t number = self.source_words.lookup(spelling, length)
+        return self.source_words.insert(spelling, length) if number == NO_WORD else number
 
 
 def spell_rules(RuleStream rules not None, symbols):
