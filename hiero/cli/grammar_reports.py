@@ -75,6 +75,7 @@ def lookup(
 ) -> None:
     """List the rules of a source phrase, best first, with the training pairs behind a model's."""
     from hiero.grammar.reports import describe_rule
+    from hiero.grammar.symbols import format_side
 
     source = open_weighted(grammar, weights, dialect, keep_entities, encoding)
     query = " ".join(phrase).encode(errors="replace").decode()
@@ -84,8 +85,9 @@ def lookup(
         for rule, score, pairs in found
     ]
     if not rules:
-        hint = "" if within else " --within lists the rules for its parts."
-        print(f"No rule has this source side.{hint}", file=sys.stderr)
+        words = show(format_side(source.side(query)))
+        hint = "Try shorter words, with spaces between them" if within else "--within lists the rules for its parts"
+        print(f"There is no rule for: {words}. {hint}.", file=sys.stderr)
     if as_json:
         print_json(rules)
     elif rules and Path(grammar).is_dir():

@@ -51,9 +51,12 @@ class GrammarRules:
     def __init__(self, grammar: PackedGrammar) -> None:
         self.grammar, self.feature_names, self.weights = grammar, grammar.feature_names, dict[str, float]()
 
+    def side(self, query: str) -> Side:
+        return parse_side(query, split_tokens)
+
     def lookup(self, query: str, *, within: bool = False, limit: int = 10, examples: int = 0) -> list[Found]:
         """The rules whose source side is `query` or, `within`, fits a part of it. A grammar has no examples."""
-        return _ranked(self.grammar, parse_side(query), within, self.weights, limit)
+        return _ranked(self.grammar, self.side(query), within, self.weights, limit)
 
     def streams(
         self, lines: Iterable[str] | None = None, threads: int | None = None, progress: Progress = silent
