@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+import hiero
+
 ROOT = Path(__file__).resolve().parent.parent
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -34,3 +36,16 @@ def run_hiero():
         return result
 
     return run
+
+
+@pytest.fixture(scope="session")
+def demo():
+    """The lines of each file of the demo corpus, by its name."""
+    return {path.name: path.read_text("utf-8").splitlines() for path in (ROOT / "grammars" / "demo").glob("t*.*")}
+
+
+@pytest.fixture(scope="session")
+def demo_model(demo, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo") / "model"
+    hiero.train("zh", "en", (demo["train.zh"], demo["train.en"]), folder, threads=1)
+    return folder

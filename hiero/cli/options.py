@@ -17,3 +17,10 @@ References = Annotated[
 Tuner = Annotated[str, typer.Option(metavar="NAME", help="risk, mert, mira or pro.")]
 Objective = Annotated[str, typer.Option(metavar="METRIC", help="What to tune for: bleu, chrf, ter or ribes.")]
 Rounds = Annotated[int, typer.Option(min=1, help="The most times that tuning decodes the dev set.")]
+Glossaries = Annotated[
+    list[Path] | None,
+    typer.Option("--glossary", metavar="FILE", help="Terms to use: TSV, CSV, xlsx or TBX. Of several, the last wins."),
+]
+UseMemory = Annotated[
+    bool, typer.Option("--memory/--no-memory", help="Answer a sentence that is stored with its stored translation.")
+]

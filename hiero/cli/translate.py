@@ -5,13 +5,15 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Input, Output, Threads
+from hiero.cli.options import Encoding, Glossaries, Input, Output, Threads, UseMemory
 
 
 def command(
     model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder from hiero train.")],
     source: Input = "-",
     output: Output = None,
+    glossary: Glossaries = None,
+    memory: UseMemory = True,
     pop_limit: Annotated[
         int | None,
         typer.Option(min=1, max=100_000, show_default="the model's", help="Search effort. Lower is faster."),
@@ -23,7 +25,9 @@ def command(
     from hiero.model.translator import Translator
     from hiero.text.files import open_output, read_lines
 
-    translator = Translator(model, threads=threads, pop_limit=pop_limit)
+    translator = Translator(
+        model, glossary=glossary, encoding=encoding, memory=memory, threads=threads, pop_limit=pop_limit
+    )
     with open_output(output) as file:
         for line in translator.stream(read_lines(source, encoding)):
             file.write(f"{line}\n".encode())

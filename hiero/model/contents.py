@@ -36,6 +36,7 @@ def describe_model(folder: StrPath) -> dict[str, Any]:
         "target_words": len(index.target_words),
         "rule_limits": asdict(index.limits),
         "weights": settings.pop("weights"),
+        "reordering": settings.pop("reordering"),
         "settings": settings,
         "bytes": {path.relative_to(folder).as_posix(): path.stat().st_size for path in _files(folder)},
     }
