@@ -43,8 +43,9 @@ def _write(
             raise HieroError("A packed grammar needs a file. Give -o.")
         written = write_packed(streams, symbols, output)
     else:
-        if unnamed is None and not (unnamed := positional_features(symbols)) and dialect == Dialect.moses:
-            unnamed = [name for name in PROBABILITIES if name in symbols.features]
+        if unnamed is None:
+            usual = [name for name in PROBABILITIES if name in symbols.features and dialect == Dialect.moses]
+            unnamed = positional_features(symbols) or usual
         feature_numbers(unnamed, tuple(symbols.features))
         writer = GrammarWriter(symbols, dialect, unnamed, keep_entities=keep_entities)
         written = write_text(streams, writer, output, threads)

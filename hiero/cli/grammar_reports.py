@@ -101,7 +101,7 @@ def lookup(
 def _model_rows(rule: dict[str, Any]) -> list[list[object]]:
     first, *more = [f"{pair['origin']}: {pair['source']} → {pair['target']}" for pair in rule["examples"]] or [""]
     head = [rule["source"], rule["target"], rule["score"], math.exp(rule["features"].get("EgivenF", math.nan))]
-    return [[*head, first], *([None] * len(head) + [example] for example in more)]
+    return [[*head, first], *([*[None] * len(head), example] for example in more)]
 
 
 def diff(
