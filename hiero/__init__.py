@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hiero.grammar import load_grammar as load_grammar
     from hiero.lm import LanguageModel as LanguageModel
     from hiero.lm import load_language_model as load_language_model
+    from hiero.model.quality import Quality as Quality
     from hiero.model.retuning import retune as retune
     from hiero.model.training import train as train
     from hiero.model.translator import Translator as Translator
@@ -32,6 +33,7 @@ _MODULES = {
     "HieroError": "hiero.core.errors",
     "InputError": "hiero.core.errors",
     "LanguageModel": "hiero.lm",
+    "Quality": "hiero.model.quality",
     "TextOptions": "hiero.text.options",
     "TextPipeline": "hiero.corpus.pipeline",
     "Translator": "hiero.model.translator",

@@ -12,9 +12,11 @@ from hiero.cli.options import Encoding, Objective, References, Rounds, Seed, Thr
 from hiero.cli.progress import progress_bar
 from hiero.cli.tokenize import Dictionary
 from hiero.core.progress import Progress
+from hiero.model.quality import FEWEST_PAIRS, Quality
 from hiero.tune.options import TuningOptions
 
 SEVERAL_VALUES = ("--corpus", "--dev")
+_IF_LARGE = f"from {FEWEST_PAIRS:,} pairs"
 _FILES, _LINKED = "FILE...", "SOURCE TARGET LINKS"
 
 
@@ -61,6 +63,14 @@ def command(
     orientation: Annotated[
         bool | None, typer.Option(show_default="for phrases", help="Score how each rule stands to its neighbours.")
     ] = None,
+    quality: Annotated[str, typer.Option(metavar="PRESET", help="default, or best: better and slower.")] = "default",
+    network: Annotated[
+        bool | None,
+        typer.Option(show_default=_IF_LARGE, help="Score rules by a network that reads the whole sentence."),
+    ] = None,
+    class_model: Annotated[
+        bool | None, typer.Option(show_default=_IF_LARGE, help="Add a language model of word classes.")
+    ] = None,
     unk: Annotated[bool, typer.Option(help="Learn to find unknown Chinese words.")] = True,
     dictionary: Dictionary = None,
     entities: Annotated[bool, typer.Option(help="Carry numbers, dates, signs and code over as placeholders.")] = True,
@@ -95,6 +105,7 @@ def command(
         system=system,
         distortion_limit=distortion_limit,
         orientation=orientation,
+        quality=Quality.named(quality, network=network, class_model=class_model),
         text_options=TextOptions(
             entities=entities,
             clauses=clauses,

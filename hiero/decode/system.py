@@ -105,8 +105,11 @@ class System:
         names += method.names if method else ()
         self.feature_names = list(dict.fromkeys(names))
         self.columns = {name: column for column, name in enumerate(self.feature_names)}
-        for feature in [*features, context] if context else features:
-            feature.expect(table.source.target_words for table in tables if table.source.target_words is not None)
+        vocabularies = [table.source.target_words for table in tables if table.source.target_words is not None]
+        for feature in features:
+            feature.expect(vocabularies)
+        if context:
+            context.expect(vocabularies)
 
     def with_feature(self, feature: Feature) -> Self:
         """With one more stateful feature. It is asked first, and its column is the last."""

@@ -18,6 +18,7 @@ from hiero.text.files import StrPath
 FORMAT, VERSION = "hiero model", 1
 SETTINGS, TEXT, INDEX, LANGUAGE_MODEL, REPORT = "model.json", "text", "index.bin", "lm.bin", "report.txt"
 PREVIOUS_SETTINGS = "model.previous.json"  # as they were before hiero tune
+NETWORK = "network.bin"
 MEMORY, CORRECTIONS = "memory", "corrections.json"
 
 

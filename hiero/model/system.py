@@ -8,8 +8,11 @@ from hiero.corpus.pipeline import TextPipeline
 from hiero.decode import Decoder, RuleTable
 from hiero.grammar import DEFAULT_WEIGHTS, CorpusIndex
 from hiero.lm import LanguageModel
+from hiero.model.class_model import CLASSES, ClassModel
 from hiero.model.controls import with_controls
-from hiero.model.folder import INDEX, LANGUAGE_MODEL, TEXT, Settings
+from hiero.model.folder import INDEX, LANGUAGE_MODEL, NETWORK, TEXT, Settings
+from hiero.neural.feature import NetworkFeature
+from hiero.neural.network import Network
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +22,8 @@ class Parts:
     text: TextPipeline
     index: CorpusIndex
     language_model: LanguageModel
+    class_model: ClassModel | None = None
+    network: NetworkFeature | None = None
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -26,6 +31,8 @@ class Parts:
             TextPipeline.load(folder / TEXT),
             CorpusIndex.load(folder / INDEX),
             LanguageModel.load(folder / LANGUAGE_MODEL),
+            ClassModel.load(folder) if (folder / CLASSES).exists() else None,
+            NetworkFeature(Network.load(folder / NETWORK)) if (folder / NETWORK).exists() else None,
         )
 
 
@@ -44,10 +51,11 @@ def make_decoder(
     tables, weights = with_controls(corpus, settings.weights, corrections, terms)
     return Decoder(
         tables,
-        [parts.language_model, *settings.reordering.features()],
+        [parts.language_model, *([parts.class_model] if parts.class_model else []), *settings.reordering.features()],
         weights,
         pop_limit=settings.pop_limit,
         max_span=settings.max_span,
         arc_features=list(parts.text.default_weights),
+        context=parts.network,
         method=settings.reordering.method(),
     )

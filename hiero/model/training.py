@@ -9,16 +9,18 @@ from hiero.core.workers import Workers
 from hiero.lm import MAX_ORDER
 from hiero.model.folder import REPORT, new_model
 from hiero.model.inputs import Corpus, TextSource
+from hiero.model.quality import Quality
 from hiero.model.reordering import Reordering
 from hiero.model.report import Report, StageProgress, no_progress
 from hiero.model.stages.aligning import align, project_links, read_given_links, read_gold
 from hiero.model.stages.assembling import assemble, starting_settings
+from hiero.model.stages.context import class_model, network
 from hiero.model.stages.holding_out import hold_out, load_split, read_dev
 from hiero.model.stages.indexing import index
 from hiero.model.stages.language_model import given_language_model, language_model, read_language_model
 from hiero.model.stages.reading import read_bitext, read_monolingual
 from hiero.model.stages.remembering import remember
-from hiero.model.stages.tokenising import tokenise
+from hiero.model.stages.tokenising import load_tokens, tokenise
 from hiero.model.stages.tuning import tune_weights
 from hiero.model.work import Stage, Work, work_folder
 from hiero.text.files import StrPath
@@ -44,6 +46,7 @@ def train(
     system: str = "hierarchical",
     distortion_limit: int | None = None,
     orientation: bool | None = None,
+    quality: str | Quality = "default",
     text_options: TextOptions | None = None,
     tuning: TuningOptions | None = None,
     encoding: str = "utf-8",
@@ -65,6 +68,7 @@ def train(
     _check_number("The language model's order", lm_order, 1, MAX_ORDER)
     check_model(aligner, has_gold=gold is not None)
     reordering = Reordering(system, distortion_limit, orientation)
+    methods = Quality.named(quality) if isinstance(quality, str) else quality
     if references and dev is None:
         raise HieroError("Further references belong to a dev set. Give that too, with --dev.")
     if lm and monolingual:
@@ -88,6 +92,8 @@ def train(
         else:
             word_links = Stage("Aligning", align, tokens, gold_links, aligner=aligner, seed=seed)
 
+        methods = methods.for_corpus(len(load_tokens(work.result(tokens)).corpus))
+
         def parts(held_out: Stage | None) -> list[Stage]:
             """The stages whose files make a model. With `held_out`, they leave out the dev set."""
             if given_model:
@@ -98,15 +104,22 @@ def train(
                 tokens,
                 ngrams,
                 Stage("Indexing", index, tokens, word_links, held_out, limits=reordering.limits),
-                Stage("Saving", starting_settings, tokens, reordering=reordering),
+                Stage("Saving", starting_settings, tokens, reordering=reordering, quality=methods),
             ]
 
-        final = [*parts(None), Stage("Indexing", remember, text, tokens)]
         dev_split = Stage("Choosing the dev set", hold_out, text, tokens, dev_text, extra_text, seed=seed)
         split = load_split(work.result(dev_split))
+        hidden = dev_split if split.pairs and (split.hidden_pairs.any() or split.hidden_monolingual.any()) else None
+
+        # These cost much and gain little from the last few pairs, so the model keeps the ones that tuning saw.
+        context = [Stage("Word classes", class_model, tokens, extra_text, hidden)] if methods.class_model else []
+        if methods.network:
+            passes, words = methods.network_passes, methods.network_words
+            context.append(Stage("Network", network, tokens, word_links, hidden, passes=passes, words=words, seed=seed))
+
+        final = [*parts(None), *context, Stage("Indexing", remember, text, tokens)]
         if split.pairs:
-            apart = split.hidden_pairs.any() or split.hidden_monolingual.any()
-            unseen, how = parts(dev_split if apart else None), tuning or TuningOptions()
+            unseen, how = [*parts(hidden), *context], tuning or TuningOptions()
             final.append(Stage("Tuning", tune_weights, unseen, dev_split, options=how, seed=seed))
         assemble([work.result(stage) for stage in final], model)
         (model / REPORT).write_text(f"{work.report}\n", "utf-8")

@@ -61,7 +61,8 @@ def take_inventory(text: Ints, word_count: int, translations: Ints, target_words
     usable = usable[np.lexsort((-counts[usable], text[examples[usable]]))]
     owners = text[examples[usable]]
     ranks = np.arange(len(usable)) - np.searchsorted(owners, owners)
-    usable, owners, ranks = (array[ranks < CHOICE_LIMIT - 1] for array in (usable, owners, ranks))
+    kept = ranks < CHOICE_LIMIT - 1
+    usable, owners, ranks = usable[kept], owners[kept], ranks[kept]
 
     starts = offsets_of(np.bincount(owners, minlength=word_count) + 1)
     numbers = starts[text[examples] + 1] - 1  # of each kind's choice; -1 for the words that have none

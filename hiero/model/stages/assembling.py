@@ -4,17 +4,22 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hiero.grammar import DEFAULT_WEIGHTS
+from hiero.model.class_model import CLASS_WEIGHTS
 from hiero.model.folder import Settings, share_folder
+from hiero.model.quality import Quality
 from hiero.model.reordering import Reordering
 from hiero.model.stages.tokenising import load_tokens
 from hiero.model.work import MODEL, Job
+from hiero.neural.feature import NETWORK_WEIGHTS
 
 STARTING_WEIGHTS = {**DEFAULT_WEIGHTS, "LanguageModel": 1.0, "WordPenalty": -2.0, "Glue": 0.0, "PassThrough": -4.0}
 
 
-def starting_settings(job: Job, tokens: Path, *, reordering: Reordering) -> None:
+def starting_settings(job: Job, tokens: Path, *, reordering: Reordering, quality: Quality) -> None:
     weights = reordering.starting_weights(STARTING_WEIGHTS) | load_tokens(tokens).text.default_weights
-    Settings(weights, pop_limit=reordering.pop_limit, reordering=reordering).save(job.model)
+    weights |= (NETWORK_WEIGHTS if quality.network else {}) | (CLASS_WEIGHTS if quality.class_model else {})
+    pop_limit = reordering.pop_limit * quality.search_effort
+    Settings(weights, pop_limit, quality.max_span, quality.sample_size, reordering).save(job.model)
 
 
 def assemble(parts: Sequence[Path], model: Path) -> Path:

@@ -1,0 +1,45 @@
+"""Which methods a model is trained with, and how hard it searches. docs/quality.md has what each one gains."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from hiero.core.errors import HieroError
+
+# With fewer pairs, the network and the word classes learn the corpus by heart.
+FEWEST_PAIRS = 5000
+
+
+@dataclass(frozen=True)
+class Quality:
+    """A method that is None is used if the corpus is large enough for it."""
+
+    network: bool | None = None
+    class_model: bool | None = None
+    network_passes: float = 4  # over the corpus, or fewer, so that the network reads no more than...
+    network_words: int = 12_000_000
+    search_effort: int = 1  # times the system's pop limit
+    max_span: int = 15
+    sample_size: int = 300
+
+    def __post_init__(self) -> None:
+        for name in ("network_passes", "network_words", "search_effort", "max_span", "sample_size"):
+            if not 0 < getattr(self, name) < 2**31:
+                raise HieroError(f"{name} must be a positive number, not {getattr(self, name)!r}.")
+
+    @staticmethod
+    def named(name: str, **changes: Any) -> "Quality":
+        """A preset, with those of the `changes` that are not None."""
+        if name.lower() not in PRESETS:
+            raise HieroError(f"There is no quality {name!r}. Choose one of: {', '.join(PRESETS)}.")
+        return replace(PRESETS[name.lower()], **{key: value for key, value in changes.items() if value is not None})
+
+    def for_corpus(self, pairs: int) -> Self:
+        undecided = [name for name in ("network", "class_model") if getattr(self, name) is None]
+        changes: dict[str, Any] = dict.fromkeys(undecided, pairs >= FEWEST_PAIRS)
+        return replace(self, **changes)
+
+
+PRESETS = {
+    "default": Quality(),
+    "best": Quality(network_passes=8, network_words=60_000_000, search_effort=3, max_span=30, sample_size=1000),
+}
