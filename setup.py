@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
@@ -37,5 +38,5 @@ if __name__ == "__main__":
             compiler_directives=DIRECTIVES,
             shared_utility_qualified_name=SHARED_RUNTIME,
         ),
-        options={"build_ext": {"parallel": cores}},
+        options={"build_ext": {"parallel": cores, "include_dirs": numpy.get_include()}},
     )

@@ -34,6 +34,7 @@ def build(
     threads: Threads = None,
 ) -> None:
     """Estimate an interpolated modified Kneser-Ney model."""
+    from hiero.core.workers import Workers
     from hiero.corpus.parallel import read_tokenised
     from hiero.corpus.vocabulary import Vocabulary
     from hiero.lm import estimate, pack, write_arpa
@@ -44,7 +45,7 @@ def build(
         sentences = read_tokenised(text, words, encoding)
         if not len(words):
             raise InputError(text, None, "there are no words in it", "Give tokenised text, one sentence on each line")
-        ngrams = estimate(sentences, words, order, progress)
+        ngrams = estimate(sentences, words, order, progress, Workers(threads))
     with progress_bar("Writing the model") as progress:
         if output is None or str(output) == "-" or _names_arpa(output):
             write_arpa(ngrams, output, threads, progress)

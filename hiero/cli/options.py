@@ -24,3 +24,6 @@ Glossaries = Annotated[
 UseMemory = Annotated[
     bool, typer.Option("--memory/--no-memory", help="Answer a sentence that is stored with its stored translation.")
 ]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster, whose workers share our folders.")
+]

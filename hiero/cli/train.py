@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Objective, References, Rounds, Seed, Threads, Tuner
+from hiero.cli.options import Encoding, Objective, References, Rounds, Scheduler, Seed, Threads, Tuner
 from hiero.cli.progress import progress_bar
 from hiero.cli.tokenize import Dictionary
 from hiero.core.progress import Progress
@@ -81,8 +81,13 @@ def command(
     encoding: Encoding = "utf-8",
     seed: Seed = 0,
     threads: Threads = None,
+    memory: Annotated[
+        str | None, typer.Option(metavar="SIZE", show_default="3/4 of all", help="Such as 8G. The rest goes to disk.")
+    ] = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Train and tune a model on raw parallel text."""
+    from hiero.model.publishing import work_folder_of
     from hiero.model.training import train
     from hiero.text.options import TextOptions
     from hiero.text.standalone import read_terms
@@ -118,6 +123,9 @@ def command(
         force=force,
         seed=seed,
         threads=threads,
+        memory=memory,
+        scheduler=scheduler,
         progress=stage_progress,
     )
-    print(f"\n{report}\nThe model is in {output}. Try: hiero translate {output}", file=sys.stderr)
+    work = f"Finished stages are kept for later runs in {work_folder_of(output)}, which you may delete."
+    print(f"\n{report}\n{work}\nThe model is in {output}. Try: hiero translate {output}", file=sys.stderr)

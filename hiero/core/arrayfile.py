@@ -135,6 +135,11 @@ class ArrayFile:
             if zlib.crc32(self.array(name, np.uint8).data) != crc:
                 raise DamagedFileError(self.path, f"its array {name!r} fails the checksum")
 
+    def release(self) -> None:
+        """Let go of the pages that have been read, so that one pass over a large file takes no memory."""
+        with suppress(AttributeError):
+            self._map.madvise(mmap.MADV_DONTNEED)
+
     def preload(self) -> None:
         """Touch every page, so that later look-ups do not wait for the disk."""
         self._data[:: mmap.PAGESIZE].max(initial=0)

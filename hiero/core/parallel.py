@@ -5,6 +5,7 @@ import queue
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -48,12 +49,13 @@ def ordered_map(
         try:
             for item in items:
                 room.acquire()
-                pending.put(pool.submit(function, item))  # raises, and so ends this thread, once the pool is shut
+                # Raises, and so ends this thread, once the pool is shut. The context carries any limit on memory.
+                pending.put(pool.submit(copy_context().run, function, item))
             pending.put(None)
         except BaseException as error:
             pending.put(error)
 
-    threading.Thread(target=feed, daemon=True).start()
+    threading.Thread(target=copy_context().run, args=[feed], daemon=True).start()
     wait = True
     try:
         while (entry := pending.get()) is not None:

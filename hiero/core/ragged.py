@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,14 @@ from hiero.core.arrayfile import ArrayFile
 def offsets_of(lengths: ArrayLike) -> NDArray[np.int64]:
     """The running total of `lengths`, starting with 0."""
     return np.concatenate((np.zeros(1, np.int64), np.cumsum(lengths, dtype=np.int64)))
+
+
+def _masked(values: NDArray[np.int32], mask: NDArray[np.bool_]) -> NDArray[np.int32]:
+    """`values[mask]`. Given rows rather than single items, numpy would first spell the mask out as positions."""
+    if values.ndim == 1:
+        return values[mask]
+    items = np.ascontiguousarray(values).view(f"V{values.itemsize * values.shape[1]}").reshape(-1)
+    return items[mask].view(values.dtype).reshape(-1, values.shape[1])
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,9 +77,23 @@ class Ragged:
     def __iter__(self) -> Iterator[NDArray[np.int32]]:
         return (self[row] for row in range(len(self)))
 
+    def pieces(self, size: int = 1 << 21) -> Iterator[Self]:
+        """Runs of rows with about `size` values each, for work whose temporaries must stay small."""
+        cuts = np.unique(self.offsets.searchsorted(np.arange(size, len(self.values), size)))
+        return (self.select(slice(*run)) for run in pairwise([0, *cuts[cuts < len(self)].tolist(), len(self)]))
+
+    def tally(self, size: int) -> NDArray[np.int64]:
+        """How often each value below `size` occurs."""
+        return sum((np.bincount(piece.values, minlength=size) for piece in self.pieces()), np.zeros(size, np.int64))
+
     def select(self, rows: NDArray[Any] | slice) -> Self:
         """The rows picked by a slice, a mask or an array of row numbers."""
+        if isinstance(rows, slice) and (run := range(len(self))[rows]) and run.step == 1:
+            offsets = self.offsets[run.start : run.stop + 1]
+            return type(self)(self.values[offsets[0] : offsets[-1]], offsets - offsets[0])
         lengths = self.lengths[rows]
         offsets = offsets_of(lengths)
+        if isinstance(rows, np.ndarray) and rows.dtype == bool:
+            return type(self)(_masked(self.values, np.repeat(rows, self.lengths)), offsets)
         positions = np.repeat(self.offsets[:-1][rows] - offsets[:-1], lengths) + np.arange(offsets[-1])
         return type(self)(self.values[positions], offsets)

@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice
 from typing import overload
 
 import numpy as np
@@ -25,14 +25,17 @@ def write_lines(path: StrPath, lines: Iterable[str]) -> None:
             lengths.extend(map(len, batch))
             yield np.frombuffer(b"".join(batch), np.uint8)
 
-    write_arrays(path, _FORMAT, {"text": text(), "offsets": map(offsets_of, [lengths])}, {})
+    def offsets() -> Iterator[NDArray[np.int64]]:  # known only once the text is written
+        yield offsets_of(lengths)
+
+    write_arrays(path, _FORMAT, {"text": text(), "offsets": offsets()}, {})
 
 
 class Lines(Sequence[str]):
     """The lines of a file from `write_lines`. Another process is sent only the path."""
 
     def __init__(self, path: StrPath) -> None:
-        self.path, stored = path, ArrayFile(path, _FORMAT)
+        self.path, self._stored = path, (stored := ArrayFile(path, _FORMAT))
         self._text, self._offsets = stored.array("text", np.uint8).data, stored.array("offsets", np.int64)
 
     def __reduce__(self) -> tuple[type["Lines"], tuple[StrPath]]:
@@ -49,10 +52,14 @@ class Lines(Sequence[str]):
         rows = range(len(self))[index]
         if isinstance(rows, int):
             return str(self._text[self._offsets[rows] : self._offsets[rows + 1]], "utf-8")
-        if rows.step != 1:
-            return [self[row] for row in rows]
-        bounds = self._offsets[rows.start : rows.stop + 1].tolist()
-        return [str(self._text[start:end], "utf-8") for start, end in pairwise(bounds)]
+        lines, count = [], max(_BATCH // abs(rows.step), 1)
+        for start in range(0, len(rows), count):
+            batch = rows[start : start + count]
+            places = np.arange(batch.start, batch.stop, batch.step)
+            bounds = zip(self._offsets[places].tolist(), self._offsets[places + 1].tolist(), strict=True)
+            lines += [str(self._text[first:end], "utf-8") for first, end in bounds]
+            self._stored.release()
+        return lines
 
     def __iter__(self) -> Iterator[str]:
         for rows in shards(len(self), _BATCH):

@@ -12,6 +12,7 @@ from hiero.core.errors import HieroError
 
 cdef enum:
     AHEAD = 32  # how many keys early a slot is fetched
+    BATCH = 1 << 20
 
 
 cdef struct Slot:
@@ -117,6 +118,45 @@ def tally(const int32_t[::1] rows not None, int32_t[::1] counts not None, const 
         for i in range(rows.shape[0]):
             if 0 <= rows[i] < counts.shape[0]:
                 counts[rows[i]] += amounts[i] if has_amounts else 1
+
+
+def places_after(const int32_t[::1] text not None, uint32_t partition, uint32_t partitions, int32_t end):
+    """The places that follow a word of this partition, other than `end`."""
+    cdef int32_t[::1] places = np.empty(text.shape[0] // partitions + BATCH, np.int32)
+    cdef Py_ssize_t count = 0, start, i
+    for start in range(1, text.shape[0], BATCH):
+        if count + BATCH > places.shape[0]:
+            places = np.resize(places, 2 * places.shape[0])
+        with nogil:
+            for i in range(start, min(start + BATCH, text.shape[0])):
+                places[count] = i
+                count += (partition_of(text[i - 1], partitions) == partition) & (text[i - 1] != end)
+    return np.asarray(places)[:count]
+
+
+cdef inline uint32_t partition_of(uint32_t word, uint32_t partitions) noexcept nogil:
+    return <uint64_t><uint32_t>(word * 0x9E3779B1U) * partitions >> 32
+
+
+def gather(const int32_t[::1] values not None, const int32_t[::1] places not None, Py_ssize_t shift=0):
+    """`values[places + shift]`, with -1 for a place outside. numpy would first widen the places to 64 bits."""
+    result = np.empty(places.shape[0], np.int32)
+    cdef int32_t[::1] found = result
+    cdef Py_ssize_t i, place
+    with nogil:
+        for i in range(places.shape[0]):
+            place = places[i] + shift
+            found[i] = values[place] if 0 <= place < values.shape[0] else -1
+    return result
+
+
+def scatter(int32_t[::1] into not None, const int32_t[::1] places not None, const int32_t[::1] values not None):
+    """`into[places] = values`, passing over the places outside, such as -1."""
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(min(places.shape[0], values.shape[0])):
+            if 0 <= places[i] < into.shape[0]:
+                into[places[i]] = values[i]
 
 
 cdef struct Context:

@@ -1,7 +1,6 @@
 """Estimating an interpolated modified Kneser-Ney model (Chen and Goodman 1998), with the same results as lmplz."""
 
 from itertools import compress
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,21 +8,14 @@ from numpy.typing import NDArray
 from hiero.core.errors import HieroError
 from hiero.core.progress import Progress, silent
 from hiero.core.ragged import Ragged
+from hiero.core.workers import Workers
 from hiero.corpus.vocabulary import Vocabulary
-from hiero.lm.counting import NgramIndex, interpolate, tally
+from hiero.lm.counting import interpolate
 from hiero.lm.ngrams import END, START, Level, Ngrams
+from hiero.lm.partitions import count_ngrams
 from hiero.lm.table import MARKERS, MAX_NGRAMS, MAX_ORDER
 
 FALLBACK_DISCOUNTS = (0.0, 0.5, 1.0, 1.5)  # for counts of 0, 1, 2, and 3 or more
-
-
-class _Counted(NamedTuple):
-    """The n-grams of one length, laid out as in `Level`."""
-
-    prefixes: NDArray[np.int32]
-    words: NDArray[np.int32]
-    suffixes: NDArray[np.int32]
-    counts: NDArray[np.int32]
 
 
 def _marked_text(sentences: Ragged, words: Vocabulary) -> tuple[Vocabulary, NDArray[np.int32]]:
@@ -46,35 +38,6 @@ def _marked_text(sentences: Ragged, words: Vocabulary) -> tuple[Vocabulary, NDAr
     return used, text
 
 
-def _count(text: NDArray[np.int32], word_count: int, order: int, progress: Progress) -> list[_Counted]:
-    """Every n-gram of the text, with its adjusted count.
-
-    That is how often it occurs if it is of the top order or starts a sentence, and otherwise how many different words
-    come before it.
-    """
-    nothing = np.zeros(word_count, np.int32)
-    levels = [_Counted(nothing, np.arange(word_count, dtype=np.int32), nothing, nothing.copy())]
-    starts, ends = np.flatnonzero(text == START), np.flatnonzero(text == END)
-    rows = text.copy()  # for each place, the row of the n-gram that ends there, or -1
-    for length in range(2, order + 1):
-        index = NgramIndex(min(len(text), 4 * len(levels[-1].words)))
-        last_rows, rows[ends] = rows[ends], -1
-        longer = np.concatenate((np.full(1, -1, np.int32), index.add(rows[:-1], text[1:])))
-        rows[ends] = last_rows
-        suffixes = np.empty(len(index) + 1, np.int32)  # the spare place takes the rows of -1
-        suffixes[longer] = rows
-        level = _Counted(index.prefixes, index.words, suffixes[:-1], np.zeros(len(index), np.int32))
-        tally(level.suffixes, levels[-1].counts)
-        if length < order:
-            tally(longer[(starts + length - 1)[starts + length - 1 <= ends]], level.counts)
-        levels.append(level)
-        rows = longer
-        progress(length - 1, order)
-    tally(rows, levels[-1].counts)
-    levels[0].counts[START] = 0
-    return levels
-
-
 def discounts(counts: NDArray[np.int32]) -> tuple[float, ...]:
     """What to take from counts of 0, 1, 2, and 3 or more. Too small or too repetitive a text gets fixed amounts."""
     having = [np.count_nonzero(counts == count) for count in range(5)]
@@ -86,7 +49,9 @@ def discounts(counts: NDArray[np.int32]) -> tuple[float, ...]:
     return (0.0, *amounts) if min(amounts) > 0 else FALLBACK_DISCOUNTS
 
 
-def estimate(sentences: Ragged, words: Vocabulary, order: int = 5, progress: Progress = silent) -> Ngrams:
+def estimate(
+    sentences: Ragged, words: Vocabulary, order: int = 5, progress: Progress = silent, workers: Workers | None = None
+) -> Ngrams:
     """The model of these sentences. It has a vocabulary of its own, of just the words that occur."""
     if not 1 <= order <= MAX_ORDER:
         raise HieroError(f"A language model cannot have order {order}. Choose one from 1 to {MAX_ORDER}.")
@@ -95,7 +60,10 @@ def estimate(sentences: Ragged, words: Vocabulary, order: int = 5, progress: Pro
     used, text = _marked_text(sentences, words)
     levels: list[Level] = []
     shorter = np.full(1, 1 / (len(used) - 1), np.float32)  # uniform over all that can be predicted
-    for counted in _count(text, len(used), order, progress):
+    waiting = count_ngrams(text, len(used), order, workers or Workers(), progress)
+    del text
+    while waiting:
+        counted = waiting.pop(0)  # so that its counts can go
         probabilities, backoffs = interpolate(
             counted.prefixes, counted.suffixes, counted.counts, discounts(counted.counts), shorter
         )

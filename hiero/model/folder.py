@@ -1,11 +1,8 @@
-"""The model folder: what it holds, and writing it so that it appears whole or not at all."""
+"""The model folder: what it holds."""
 
 import json
 import os
-import secrets
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -71,61 +68,22 @@ def _read_settings(folder: Path) -> dict[str, Any] | None:
     return content if isinstance(content, dict) and content.get("format") == FORMAT else None
 
 
+def is_model(folder: StrPath) -> bool:
+    return _read_settings(Path(folder)) is not None
+
+
+def link_or_copy(source: StrPath, copy: StrPath) -> None:
+    try:
+        os.link(source, copy)
+    except OSError:  # not every file system has hard links
+        shutil.copy2(source, copy)
+
+
 def share(source: StrPath, copy: StrPath) -> None:
-    """Copy a file. Binary files are never changed in place, so a hard link will do where the file system has them."""
+    """Copy a file. Binary files are never changed in place, so they need not take up room twice."""
     Path(copy).unlink(missing_ok=True)
-    if Path(source).suffix == ".bin":
-        with suppress(OSError):
-            return os.link(source, copy)
-    shutil.copyfile(source, copy)
+    (link_or_copy if Path(source).suffix == ".bin" else shutil.copy2)(source, copy)
 
 
 def share_folder(source: Path, copy: Path) -> None:
     shutil.copytree(source, copy, copy_function=share, dirs_exist_ok=True)
-
-
-def _check_free(path: StrPath, force: bool) -> None:
-    folder = Path(path).resolve()
-    if not folder.exists():
-        return
-    if not folder.is_dir():
-        raise InputError(path, None, "this is a file", "Give the name of a new folder")
-    if _read_settings(folder) is None:
-        if any(folder.iterdir()):
-            raise InputError(path, None, "this folder is in use and is not a model", "Give the name of a new folder")
-    elif not force:
-        raise InputError(path, None, "a model is already there", "Choose another name, or replace it with --force")
-    if os.path.ismount(folder) or Path.cwd().is_relative_to(folder):
-        problem = "a mount point or the current folder cannot be replaced"
-        raise InputError(path, None, problem, "Give the name of a new folder inside it")
-
-
-@contextmanager
-def new_model(path: StrPath, force: bool = False) -> Iterator[Path]:
-    """Yield a temporary folder, and rename it to `path` if the block succeeds.
-
-    `path` may be an empty folder or, with `force`, a model. Files that a user keeps in that model's folder stay.
-    """
-    _check_free(path, force)
-    final = Path(path).resolve()
-    final.parent.mkdir(parents=True, exist_ok=True)
-    partial, old = (final.with_name(f"{final.name}.{state}-{secrets.token_hex(4)}") for state in ("partial", "old"))
-    partial.mkdir()
-    try:
-        yield partial
-    except BaseException:
-        shutil.rmtree(partial, ignore_errors=True)
-        raise
-    try:
-        _check_free(path, force)
-    except InputError:
-        raise InputError(path, None, "the name was taken during training", f"The new model is in {partial}") from None
-    if not final.exists():
-        partial.rename(final)
-        return
-    final.rename(old)
-    partial.rename(final)
-    for entry in list(old.iterdir()):
-        if not (final / entry.name).exists():
-            entry.rename(final / entry.name)
-    shutil.rmtree(old)

@@ -1,12 +1,16 @@
 """What a training run did, and how long each stage took."""
 
 import json
+import os
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict, dataclass, field
+from functools import reduce
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
+
+import psutil
 
 from hiero.core.progress import Progress, silent
 
@@ -15,6 +19,34 @@ StageProgress = Callable[[str], AbstractContextManager[Progress]]  # called with
 
 def no_progress(stage: str) -> AbstractContextManager[Progress]:
     return nullcontext(silent)
+
+
+class Cost(NamedTuple):
+    seconds: float = 0  # elapsed
+    cpu_seconds: float = 0  # on this machine
+    peak_bytes: int = 0  # resident in this process, mapped files included
+
+    def followed_by(self, other: "Cost") -> "Cost":
+        peak = max(self.peak_bytes, other.peak_bytes)
+        return Cost(self.seconds + other.seconds, self.cpu_seconds + other.cpu_seconds, peak)
+
+    def __str__(self) -> str:
+        return f"{self.seconds:8.1f} s {self.cpu_seconds:8.1f} CPU s {self.peak_bytes >> 20:7,} MB"
+
+
+class Meter:
+    """The cost of what happens from now on. Memory is seen only when sampled."""
+
+    def __init__(self) -> None:
+        self._process, self._peak = psutil.Process(), 0
+        self._start, self._cpu_start = time.perf_counter(), sum(os.times()[:4])
+
+    def sample(self) -> None:
+        self._peak = max(self._peak, self._process.memory_info().rss)
+
+    def cost(self) -> Cost:
+        self.sample()
+        return Cost(time.perf_counter() - self._start, sum(os.times()[:4]) - self._cpu_start, self._peak)
 
 
 @dataclass
@@ -28,7 +60,7 @@ class Report:
     rounds: list[float] = field(default_factory=list)  # the dev set's score in each round of tuning
     objective: str = "BLEU"  # the metric that `rounds` gives
     weights_changed: bool = False  # by tuning a finished model again
-    seconds: dict[str, float] = field(default_factory=dict)  # elapsed, by stage
+    costs: dict[str, Cost] = field(default_factory=dict)  # by stage
     reused: list[str] = field(default_factory=list)  # stages whose results an earlier run had left
 
     def save(self, path: Path) -> None:
@@ -36,25 +68,24 @@ class Report:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        return cls(**json.loads(path.read_bytes()))
+        content = json.loads(path.read_bytes())
+        return cls(**content | {"costs": {name: Cost(*cost) for name, cost in content["costs"].items()}})
 
     def add(self, stage: "Report", reused: bool) -> None:
         """Take in whatever a stage has set."""
-        for name, seconds in stage.seconds.items():
+        for name, cost in stage.costs.items():
             if not reused:
-                self.seconds[name] = self.seconds.get(name, 0) + seconds
+                self.costs[name] = self.costs.get(name, Cost()).followed_by(cost)
             elif name not in self.reused:
                 self.reused.append(name)
         for name, value in vars(stage).items():
-            if name != "seconds" and value != getattr(Report(), name):
+            if name != "costs" and value != getattr(Report(), name):
                 setattr(self, name, getattr(self, name) | value if isinstance(value, dict) else value)
 
-    @contextmanager
-    def timed(self, name: str, progress: AbstractContextManager[Progress]) -> Iterator[Progress]:
-        start = time.perf_counter()
-        with progress as bar:
-            yield bar
-        self.seconds[name] = self.seconds.get(name, 0) + time.perf_counter() - start
+    @property
+    def seconds(self) -> dict[str, float]:
+        """Elapsed, by stage."""
+        return {name: cost.seconds for name, cost in self.costs.items()}
 
     def __str__(self) -> str:
         counts = {
@@ -63,9 +94,9 @@ class Report:
             **{f"  {note}": count for note, count in self.notes.items() if count},
         }
         rows = [(name, f"{count:,}") for name, count in counts.items()]
-        rows += [(name, "reused") for name in self.reused if name not in self.seconds]
-        rows += [(name, f"{seconds:.1f} s") for name, seconds in self.seconds.items()]
-        rows.append(("Total", f"{sum(self.seconds.values()):.1f} s"))
+        rows += [(name, "reused") for name in self.reused if name not in self.costs]
+        total = reduce(Cost.followed_by, self.costs.values(), Cost())
+        rows += [(name, str(cost)) for name, cost in (self.costs | {"Total": total}).items()]
         width = max(len(name) for name, _ in rows)
         lines = [f"{name:<{width}} {value:>10}" for name, value in rows]
         return "\n".join([*lines, self.tuning])

@@ -8,9 +8,10 @@ from pathlib import Path
 from hiero.core.atomic import replacing
 from hiero.core.errors import HieroError, InputError
 from hiero.model import dev_set
-from hiero.model.folder import PREVIOUS_SETTINGS, REPORT, SETTINGS, Settings, new_model, share_folder
+from hiero.model.folder import PREVIOUS_SETTINGS, REPORT, SETTINGS, Settings, share_folder
 from hiero.model.inputs import TextSource
-from hiero.model.report import Report, StageProgress, no_progress
+from hiero.model.publishing import new_model
+from hiero.model.report import Meter, Report, StageProgress, no_progress
 from hiero.model.system import Parts, make_decoder
 from hiero.model.translator import Translator
 from hiero.model.tuning import CACHE_BYTES, tune_decoder
@@ -49,12 +50,14 @@ def retune(
             share_folder(Path(model), folder)
         with replacing(folder / REPORT) as new_report:  # which fails now, not after tuning, if the folder is read-only
             settings = Settings.load(folder)
-            with report.timed("Tuning", progress("Tuning")) as bar:
+            meter = Meter()
+            with progress("Tuning") as bar:
                 decoder = make_decoder(Parts.load(folder), settings, cache_bytes=CACHE_BYTES)
                 options = tuning or TuningOptions()
                 weights = tune_decoder(
                     decoder, translator.text, pairs, options, report, seed, threads, bar, tuned_before=True
                 )
+            report.costs["Tuning"] = meter.cost()
             report.weights_changed = weights != decoder.weights
             if report.weights_changed:
                 _replace_weights(folder, settings, weights)

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 from align import check_model
 from hiero.core.errors import HieroError
 from hiero.core.sizes import memory_limit
-from hiero.core.workers import Workers
+from hiero.core.workers import open_workers
 from hiero.lm import MAX_ORDER
-from hiero.model.folder import REPORT, new_model
+from hiero.model.folder import REPORT, is_model
 from hiero.model.inputs import Corpus, TextSource
+from hiero.model.publishing import name_taken, publish, stages_of, work_folder
 from hiero.model.quality import Quality
 from hiero.model.reordering import Reordering
 from hiero.model.report import Report, StageProgress, no_progress
-from hiero.model.stages.aligning import align, project_links, read_given_links, read_gold
+from hiero.model.stages.aligning import align, parts_to_align, project_links, read_given_links, read_gold
 from hiero.model.stages.assembling import assemble, starting_settings
 from hiero.model.stages.context import class_model, network
 from hiero.model.stages.holding_out import hold_out, load_split, read_dev
@@ -20,9 +21,9 @@ from hiero.model.stages.indexing import index
 from hiero.model.stages.language_model import given_language_model, language_model, read_language_model
 from hiero.model.stages.reading import read_bitext, read_monolingual
 from hiero.model.stages.remembering import remember
-from hiero.model.stages.tokenising import load_tokens, tokenise
+from hiero.model.stages.tokenising import load_corpus, tokenise
 from hiero.model.stages.tuning import tune_weights
-from hiero.model.work import Stage, Work, work_folder
+from hiero.model.work import Stage, Work
 from hiero.text.files import StrPath
 from hiero.text.languages import language_code
 from hiero.text.options import TextOptions
@@ -54,6 +55,7 @@ def train(
     seed: int = 0,
     threads: int | None = None,
     memory: str | int | None = None,
+    scheduler: str | None = None,
     progress: StageProgress = no_progress,
 ) -> Report:
     """Train a model from the language `source` into `target`, and write it to the folder `output`.
@@ -75,9 +77,11 @@ def train(
         raise HieroError("A given language model cannot take in monolingual text. Give just one of the two.")
     if links and (gold or aligner != "default"):
         raise HieroError("Ready-made links need no aligner. Give just one of the two.")
+    limit = memory_limit(memory)
 
-    with work_folder(output) as folder, new_model(output, force) as model:
-        work = Work(folder, Workers(threads), memory_limit(memory), progress)
+    with work_folder(output) as folder, open_workers(scheduler, threads, folder) as workers:
+        refusal = name_taken(output) if is_model(output) and not force else None
+        work = Work(folder, workers, limit, progress, refusal)
         text = work.read(read_bitext, corpus, "corpus", languages, encoding)
         dev_text = None if dev is None else work.read(read_dev, dev, references, languages, encoding)
         extra_text = work.read(read_monolingual, monolingual, languages[1], encoding) if monolingual else None
@@ -86,13 +90,14 @@ def train(
         given_model = None if lm is None else work.read(read_language_model, lm, encoding)
 
         options = text_options or TextOptions()
-        tokens = Stage("Tokenising", tokenise, text, languages=languages, options=options, seed=seed)
+        tokens = Stage("Tokenising", tokenise, text, languages=languages, options=options)
         if given_links:
             word_links = Stage("Aligning", project_links, tokens, given_links)
         else:
-            word_links = Stage("Aligning", align, tokens, gold_links, aligner=aligner, seed=seed)
+            aligning = {"aligner": aligner, "parts": parts_to_align(work.result(tokens), aligner, limit)}
+            word_links = Stage("Aligning", align, tokens, gold_links, **aligning, seed=seed if gold else 0)
 
-        methods = methods.for_corpus(len(load_tokens(work.result(tokens)).corpus))
+        methods = methods.for_corpus(len(load_corpus(work.result(tokens))))
 
         def parts(held_out: Stage | None) -> list[Stage]:
             """The stages whose files make a model. With `held_out`, they leave out the dev set."""
@@ -121,9 +126,14 @@ def train(
         if split.pairs:
             unseen, how = [*parts(hidden), *context], tuning or TuningOptions()
             final.append(Stage("Tuning", tune_weights, unseen, dev_split, options=how, seed=seed))
-        assemble([work.result(stage) for stage in final], model)
-        (model / REPORT).write_text(f"{work.report}\n", "utf-8")
-        work.keep_only([*final, word_links, dev_split])
+        results, names = [work.result(stage) for stage in final], [stage.name for stage in final]
+        if refusal is None:
+            model = assemble(results, work.temporary())
+            (model / REPORT).write_text(f"{work.report}\n", "utf-8")
+            publish(model, names, output, force)
+        elif names != stages_of(output):  # if it is the very model that this run makes, there is nothing to do
+            raise refusal
+        work.discard_unused()
     return work.report
 
 

@@ -11,26 +11,26 @@ A stage's folder is named by a fingerprint of the program, its settings and its 
 
 import hashlib
 import json
-import os
 import secrets
 import shutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, wait
 from dataclasses import asdict, dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
-
-from hiero.core.errors import InputError
+from hiero.core.errors import HieroError
 from hiero.core.progress import Progress
+from hiero.core.spill import Spill
+from hiero.core.version import code_version
 from hiero.core.workers import Workers
-from hiero.model.report import Report, StageProgress
-from hiero.text.files import StrPath
+from hiero.model.publishing import TEMPORARY, flush
+from hiero.model.report import Meter, Report, StageProgress
 
 MODEL = "model"  # the part of a stage's folder that goes into the model
-_REPORT, _LOCK, _SCRATCH, _READ = "report.json", "hiero.lock", "scratch", "input-"
+_REPORT, _SCRATCH = "report.json", "scratch"
+_METER_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -63,15 +63,6 @@ def _made(folder: Path) -> Path:
     return folder
 
 
-@cache
-def _program() -> list[tuple[str, int, int]]:
-    """Changes with any of our code, so that an upgrade never takes up the results of an older version."""
-    root = Path(__file__).parents[2]
-    files = (path for package in ("hiero", "align", "unk") for path in (root / package).rglob("*"))
-    code = sorted(path for path in files if path.suffix in (".py", ".so", ".pyd"))
-    return [(path.name, (status := path.stat()).st_size, status.st_mtime_ns) for path in code]
-
-
 class Stage:
     """A call of `function(job, *inputs, **settings)`.
 
@@ -81,7 +72,7 @@ class Stage:
     def __init__(self, title: str, function: Callable[..., None], *inputs: Any, **settings: Any) -> None:
         self.title, self.function, self.inputs, self.settings = title, function, inputs, settings
         self.needs: list[Stage] = []
-        described = json.dumps([_program(), function.__module__, inputs, settings], default=self._describe)
+        described = json.dumps([code_version(), function.__module__, inputs, settings], default=self._describe)
         self.name = f"{function.__name__}-{hashlib.sha256(described.encode()).hexdigest()[:20]}"
 
     def _describe(self, argument: Any) -> object:
@@ -91,33 +82,53 @@ class Stage:
         return asdict(argument)
 
 
-def _files(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.rglob("*") if path.is_file())
-
-
 def _content_digest(folder: Path) -> str:
     digest = hashlib.sha256()
-    for path in _files(folder):
-        if path.name != _REPORT:
+    for path in sorted(folder.rglob("*")):
+        if path.is_file() and path.name != _REPORT:
             with path.open("rb") as file:
                 digest.update(path.name.encode() + hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:20]
 
 
+def _run_aside(function: Callable[[], None], meanwhile: Callable[[], None]) -> None:
+    """Run `function` on another thread, so that Ctrl-C reaches this one even during a long native call."""
+    outcome: Future[None] = Future()
+
+    def run() -> None:
+        try:
+            function()
+            outcome.set_result(None)
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    while wait([outcome], _METER_SECONDS).not_done:
+        meanwhile()
+    outcome.result()
+
+
 class Work:
-    def __init__(self, folder: Path, workers: Workers, memory: int, progress: StageProgress) -> None:
-        self.folder, self.workers, self.memory, self.progress = folder, workers, memory, progress
+    """Given a `refusal`, that is raised instead of running any stage that is not yet finished."""
+
+    def __init__(
+        self, folder: Path, workers: Workers, memory: int, progress: StageProgress, refusal: HieroError | None = None
+    ) -> None:
+        self.folder, self.workers, self.memory, self.progress, self.refusal = folder, workers, memory, progress, refusal
         self.report = Report()
         self._seen: set[str] = set()
+
+    def temporary(self) -> Path:
+        """A new folder, which goes when the run ends."""
+        return _made(self.folder / f"{TEMPORARY}{secrets.token_hex(4)}")
 
     def read(self, function: Callable[..., None], *arguments: Any) -> Stage:
         """Run a stage that takes in the user's files, which may be pipes. Its fingerprint is that of what it stores."""
         stage = Stage("Reading", function)
-        with self._running(stage.title) as job:
-            function(job, *arguments)
-        stage.name = _READ + _content_digest(job.folder)
-        shutil.rmtree(self.folder / stage.name, ignore_errors=True)
-        job.folder.rename(self.folder / stage.name)
+        written = self._run(stage, arguments, {})
+        stage.name = f"{TEMPORARY}input-{_content_digest(written)}"
+        if not (self.folder / stage.name).exists():
+            written.rename(self.folder / stage.name)
         self._take_up(stage, reused=False)
         return stage
 
@@ -126,13 +137,12 @@ class Work:
         folder = self.folder / stage.name
         reused = folder.is_dir()
         if not reused:
+            if self.refusal:
+                raise self.refusal
             inputs, settings = self._resolved(stage.inputs), {k: self._resolved(v) for k, v in stage.settings.items()}
-            with self._running(stage.title) as job:
-                stage.function(job, *inputs, **settings)
-            for path in _files(job.folder):  # a full disk may show only now
-                with path.open("r+b") as file:
-                    os.fsync(file.fileno())
-            job.folder.rename(folder)
+            written = self._run(stage, inputs, settings)
+            flush(written)
+            written.rename(folder)
         self._take_up(stage, reused)
         return folder
 
@@ -141,17 +151,29 @@ class Work:
             return type(argument)(map(self._resolved, argument))
         return self.result(argument) if isinstance(argument, Stage) else argument
 
-    @contextmanager
-    def _running(self, title: str) -> Iterator[Job]:
-        folder, report = _made(self.folder / f"partial-{secrets.token_hex(4)}"), Report()
+    def _run(self, stage: Stage, inputs: tuple[Any, ...], settings: dict[str, Any]) -> Path:
+        folder, report, abandoned = self.temporary(), Report(), threading.Event()
+        spill, meter = Spill(self.memory, folder), Meter()
+
+        def advance(done: int, total: int | None) -> None:
+            if abandoned.is_set():
+                raise KeyboardInterrupt
+            spill.make_room()
+            bar(done, total)
+
+        def run() -> None:
+            with spill.active():
+                stage.function(Job(folder, report, advance, self.workers, self.memory), *inputs, **settings)
+
         try:
-            with report.timed(title, self.progress(title)) as bar:
-                yield Job(folder, report, bar, self.workers, self.memory)
-            shutil.rmtree(folder / _SCRATCH, ignore_errors=True)
-            report.save(folder / _REPORT)
-        except BaseException:
-            shutil.rmtree(folder, ignore_errors=True)
-            raise
+            with self.progress(stage.title) as bar:
+                _run_aside(run, meter.sample)
+        finally:
+            abandoned.set()
+        report.costs[stage.title] = meter.cost()
+        shutil.rmtree(folder / _SCRATCH, ignore_errors=True)
+        report.save(folder / _REPORT)
+        return folder
 
     def _take_up(self, stage: Stage, reused: bool) -> None:
         """Add the reports of a stage and of those before it to the run's."""
@@ -162,32 +184,8 @@ class Work:
             if (path := self.folder / stage.name / _REPORT).is_file():
                 self.report.add(Report.load(path), reused)
 
-    def keep_only(self, stages: list[Stage]) -> None:
-        """Remove every result but those of `stages`."""
-        kept = {stage.name for stage in stages}
-        for folder in self.folder.glob("*/"):
-            if folder.is_dir() and folder.name not in kept:
-                shutil.rmtree(folder.rename(self.folder / f"partial-{secrets.token_hex(4)}"), ignore_errors=True)
-
-
-@contextmanager
-def work_folder(model: StrPath) -> Iterator[Path]:
-    """`MODEL.work`, locked against other runs. If the block fails before any work is done, nothing is left."""
-    final = Path(model).resolve()
-    folder = final.with_name(f"{final.name}.work")
-    if folder.exists() and not (folder / _LOCK).exists() and (folder.is_file() or any(folder.iterdir())):
-        raise InputError(folder, None, "training needs this name for its work", "Move it, or give -o another name")
-    folder.mkdir(parents=True, exist_ok=True)
-    lock = FileLock(folder / _LOCK, blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise InputError(model, None, "another run is writing this model", "Wait for it to end, or stop it") from None
-    try:
-        for unfinished in folder.glob("partial-*"):
-            shutil.rmtree(unfinished, ignore_errors=True)
-        yield folder
-    finally:
-        if all(entry.name.startswith((_LOCK, _READ)) for entry in folder.iterdir()):
-            shutil.rmtree(folder, ignore_errors=True)
-        lock.release()
+    def discard_unused(self) -> None:
+        """Give up the results of other inputs and settings than this run's."""
+        for folder in [report.parent for report in self.folder.glob(f"*/{_REPORT}")]:
+            if folder.name not in self._seen:
+                folder.rename(self.temporary() / folder.name)

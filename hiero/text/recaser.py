@@ -5,7 +5,7 @@ common words get a capital (the start of a line, in some texts after a semicolon
 a word's own counts, so that "The" is no evidence about "the".
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from pathlib import Path
@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 
 from hiero.core.arrayfile import ArrayFile, Format, write_arrays
 from hiero.core.errors import DamagedFileError
+from hiero.core.pieces import KeyCounts, capped
 from hiero.core.ragged import Ragged, offsets_of
 
 _FORMAT = Format("recaser", 1)
@@ -33,11 +34,6 @@ def _neighbours(sentences: Ragged, values: NDArray[Any], step: int, edge: int) -
     filled = sentences.lengths > 0
     shifted[sentences.offsets[:-1][filled] if step < 0 else sentences.offsets[1:][filled] - 1] = edge
     return shifted
-
-
-def _count_pairs(context: NDArray[Any], spellings: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int32]]:
-    keys, counts = np.unique(context.astype(np.int64) << 32 | spellings, return_counts=True)
-    return keys, counts.astype(np.int32)
 
 
 def _pack(strings: Sequence[str]) -> NDArray[np.uint8]:
@@ -63,35 +59,50 @@ class Recaser:
         """`sentences` index `spellings` and `words` alike: entry i is a spelling and its look-up form."""
         entries = sorted(set(zip(words, spellings, strict=True)))
         number = {entry: place for place, entry in enumerate(entries)}
-        seen = np.array([number[entry] for entry in zip(words, spellings, strict=True)], np.int32)[sentences.values]
+        entry_of = np.array([number[entry] for entry in zip(words, spellings, strict=True)], np.int32)
         word_ids: dict[str, int] = {}
         word_of = np.array([word_ids.setdefault(word, len(word_ids)) for word, _ in entries], np.int32)
-        choices = np.bincount(word_of)
-        before = _neighbours(sentences, seen, -1, len(entries))
-        after = _neighbours(sentences, word_of[seen], 1, len(word_ids))
+        choices, start = np.bincount(word_of), len(entries)
 
-        totals = np.bincount(seen, minlength=len(entries))
+        def pieces() -> Iterator[tuple[Ragged, NDArray[np.int32], NDArray[np.int32]]]:
+            """Sentences, the entry of each token, and that of the one before."""
+            for piece in sentences.pieces():
+                seen = entry_of[piece.values]
+                yield piece, seen, _neighbours(piece, seen, -1, start)
+
+        totals = np.bincount(entry_of, sentences.tally(len(entry_of)), start)
         lower = np.array([spelling.islower() and spelling.isalpha() for _, spelling in entries], bool)
-        common = (np.bincount(word_of, totals * lower) >= 0.5 * np.bincount(word_of, totals))[word_of][seen]
-        capitals = np.bincount(before[common & ~lower[seen]], minlength=len(entries) + 1)
-        capital_after = capitals > 0.5 * np.bincount(before[common], minlength=len(entries) + 1)
+        common = (np.bincount(word_of, totals * lower) >= 0.5 * np.bincount(word_of, totals))[word_of]
+        lead = np.zeros(start + 1)  # of capitals over small letters, among the common words after each entry
+        votes = np.where(lower, -1.0, 1.0) * common
+        for _, seen, before in pieces():
+            lead += np.bincount(before, votes[seen], start + 1)
+        capital_after = lead > 0
         capital_after[:-1] &= np.array([not spelling[0].isalnum() for _, spelling in entries], bool)
         # "The" may stand nowhere else in a small corpus, so here every word counts.
         upper = np.array([spelling[0].isupper() for _, spelling in entries], bool)
-        first = seen[before == len(entries)]
+        first = entry_of[sentences.values[sentences.offsets[:-1][sentences.lengths > 0]]]
         capital_after[-1] = upper[first].sum() > lower[first].sum()
 
-        counts = np.bincount(seen[~capital_after[before]], minlength=len(entries)).astype(np.int32)
-        doubtful = (choices > 1)[word_of][seen]
-        in_mid_sentence = doubtful & ~capital_after[before]
+        counts, doubtful = np.zeros(start, np.int64), (choices > 1)[word_of]
+        pairs_before, pairs_after = KeyCounts(), KeyCounts()
+        for piece, seen, before in pieces():
+            after = _neighbours(piece, word_of[seen], 1, len(word_ids))
+            in_mid_sentence, chosen = ~capital_after[before], doubtful[seen]
+            counts += np.bincount(seen[in_mid_sentence], minlength=start)
+            pairs_before.add(before[chosen].astype(np.int64) << 32 | seen[chosen])
+            chosen &= in_mid_sentence
+            pairs_after.add(after[chosen].astype(np.int64) << 32 | seen[chosen])
         return cls(
             _pack(list(word_ids)),
             _pack([spelling for _, spelling in entries]),
             offsets_of(choices),
-            counts,
+            capped(counts),
             capital_after.astype(np.uint8),
-            *_count_pairs(before[doubtful], seen[doubtful]),
-            *_count_pairs(after[in_mid_sentence], seen[in_mid_sentence]),
+            pairs_before.keys,
+            capped(pairs_before.counts),
+            pairs_after.keys,
+            capped(pairs_after.counts),
         )
 
     def save(self, path: Path) -> None:

@@ -5,13 +5,14 @@ word (French " :", Chinese with spaces round Latin words), then by the words the
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from hiero.core.pieces import KeyCounts
 from hiero.core.ragged import Ragged
 from hiero.text.languages import UNSPACED
 from hiero.text.tokenizer import has_cjk
@@ -75,30 +76,36 @@ class Spacer:
     @classmethod
     def train(cls, language: str, sentences: Ragged, words: Sequence[str], spaced: Sequence[bool]) -> Self:
         """`sentences` index `words` and `spaced` alike: entry i is a look-up form and whether a space precedes it."""
-        spacer = cls(language)
-        inner = np.ones(len(sentences.values), bool)
-        inner[sentences.offsets[:-1][sentences.lengths > 0]] = False
-        left, right = sentences.values[:-1][inner[1:]], sentences.values[inner]
-        gaps = np.array(spaced, bool)[right]
-        kinds = [_kind(word) for word in words]
-        kind_ids, kind_names = _numbered(kinds)
-        pairs = kind_ids[left] * len(kind_names) + kind_ids[right]
-        distinct = np.unique(pairs)
-        pairs = distinct.searchsorted(pairs)
+        spacer, is_spaced = cls(language), np.array(spaced, bool)
+
+        def neighbours() -> Iterator[tuple[NDArray[np.int32], NDArray[np.int32]]]:
+            for piece in sentences.pieces():
+                inner = np.ones(len(piece.values), bool)
+                inner[piece.offsets[:-1][piece.lengths > 0]] = False
+                yield piece.values[:-1][inner[1:]], piece.values[inner]
+
+        kind_ids, kind_names = _numbered([_kind(word) for word in words])
+        kind_pairs, gaps = KeyCounts(), kind_ids * 2 + is_spaced
+        for left, right in neighbours():
+            kind_pairs.add(kind_ids[left] * (2 * len(kind_names)) + gaps[right])
+        distinct, places = np.unique(kind_pairs.keys // 2, return_inverse=True)
         usual = np.zeros(len(distinct), bool)
-        for place, lead in enumerate(np.bincount(pairs, np.where(gaps, 1, -1)).tolist()):
+        for place, lead in enumerate(np.bincount(places, kind_pairs.counts * (kind_pairs.keys % 2 * 2 - 1)).tolist()):
             one, other = (kind_names[kind] for kind in divmod(distinct[place], len(kind_names)))
             usual[place] = spacer._by_rule(one, other)
             if abs(lead) >= _LEAST_LEAD and (lead > 0) != usual[place]:
                 usual[place] = spacer.exceptions[f"{one} {other}"] = lead > 0
 
         word_ids, word_names = _numbered(words)
-        odd = gaps != usual[pairs]
-        pairs = word_ids[left] * len(word_names) + word_ids[right]
-        distinct, against = np.unique(pairs[odd], return_counts=True)
-        pairs.sort()
-        totals = pairs.searchsorted(distinct, "right") - pairs.searchsorted(distinct)
-        for pair in distinct[2 * against - totals >= _LEAST_LEAD].tolist():
+        against = KeyCounts()
+        for left, right in neighbours():
+            odd = is_spaced[right] != usual[distinct.searchsorted(kind_ids[left] * len(kind_names) + kind_ids[right])]
+            against.add(word_ids[left[odd]] * len(word_names) + word_ids[right[odd]])
+        totals = np.zeros_like(against.counts)
+        for left, right in neighbours():
+            pairs = np.sort(word_ids[left] * len(word_names) + word_ids[right])
+            totals += pairs.searchsorted(against.keys, "right") - pairs.searchsorted(against.keys)
+        for pair in against.keys[2 * against.counts - totals >= _LEAST_LEAD].tolist():
             one, other = (word_names[word] for word in divmod(pair, len(word_names)))
             spacer.exceptions[f"{one} {other}"] = not spacer._by_kind(one, other)
         return spacer

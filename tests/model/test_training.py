@@ -26,7 +26,8 @@ def test_the_command_trains_on_files_and_reports(run_hiero, demo, tmp_path):
     report = run_hiero(*arguments).stderr
     assert "Dev BLEU" in report and "Aligning" in report
     assert [line.split()[-1] for line in report.splitlines() if "left out" in line] == ["2"]
-    assert "already there" in run_hiero(*arguments, status=1).stderr
+    assert "Aligning..." not in run_hiero(*arguments).stderr
+    assert "already there" in run_hiero(*arguments, "--lm-order", 3, status=1).stderr
 
 
 def test_a_model_is_movable_and_the_same_at_any_thread_count(demo, demo_model, tmp_path):

@@ -13,7 +13,7 @@ from hiero.model import dev_set
 from hiero.model.inputs import TextSource
 from hiero.model.stages.aligning import load_links
 from hiero.model.stages.reading import load_bitext, load_monolingual
-from hiero.model.stages.tokenising import load_tokens
+from hiero.model.stages.tokenising import load_corpus, load_tokens
 from hiero.model.work import Job
 
 _FORMAT, _HIDDEN, _PAIRS = Format("list of hidden lines", 1), "hidden.bin", "pairs.json"
@@ -47,7 +47,7 @@ def load_split(folder: Path) -> dev_set.Split:
 
 def load_aligned(tokens: Path, links: Path, held_out: Path | None) -> tuple[ParallelCorpus, Ragged]:
     """The pairs that a part of the model may learn from, and their links."""
-    corpus, all_links = load_tokens(tokens).corpus, load_links(links)
+    corpus, all_links = load_corpus(tokens), load_links(links)
     if held_out is None:
         return corpus, all_links
     shown = ~load_split(held_out).hidden_pairs

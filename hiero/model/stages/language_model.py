@@ -31,7 +31,7 @@ def load_target_text(tokens: Path, monolingual: Path | None, held_out: Path | No
 
 
 def save_language_model(job: Job, sentences: Ragged, words: Vocabulary, order: int, path: Path) -> None:
-    pack(estimate(sentences, words, order, progress=job.progress)).save(path)
+    pack(estimate(sentences, words, order, job.progress, job.workers)).save(path)
 
 
 def language_model(job: Job, tokens: Path, monolingual: Path | None, held_out: Path | None, *, order: int) -> None:

@@ -17,7 +17,7 @@ from hiero.text.options import TextOptions
 _FORMAT, _TOKENS = Format("tokenised corpus", 1), "tokens.bin"
 
 
-def tokenise(job: Job, corpus: Path, *, languages: tuple[str, str], options: TextOptions, seed: int) -> None:
+def tokenise(job: Job, corpus: Path, *, languages: tuple[str, str], options: TextOptions) -> None:
     def link(sample: ParallelCorpus) -> Ragged:
         source_words, target_words = list(sample.source_words), list(sample.target_words)
         return align_corpus(
@@ -27,12 +27,19 @@ def tokenise(job: Job, corpus: Path, *, languages: tuple[str, str], options: Tex
             target_words=target_words,
             model="joint",
             threads=job.threads,
-            seed=seed,
         )
 
     source, target = load_bitext(corpus)
     prepared = prepare_corpus(
-        source.lines, target.lines, *languages, options, threads=job.threads, progress=job.progress, aligner=link
+        source.lines,
+        target.lines,
+        *languages,
+        options,
+        aligner=link,
+        workers=job.workers,
+        scratch=job.scratch,
+        memory=job.memory,
+        progress=job.progress,
     )
     if not len(prepared.corpus):
         reasons = "; ".join(f"{reason}: {lines:,}" for reason, lines in prepared.left_out.items())
@@ -42,6 +49,11 @@ def tokenise(job: Job, corpus: Path, *, languages: tuple[str, str], options: Tex
     arrays = prepared.corpus.to_arrays() | prepared.anchors.to_arrays("anchors") | {"lines": prepared.lines}
     write_arrays(job.folder / _TOKENS, _FORMAT, arrays, {"left_out": prepared.left_out, "notes": prepared.notes})
     prepared.text.save(job.model / TEXT)
+
+
+def load_corpus(folder: Path) -> ParallelCorpus:
+    """Quicker than `load_tokens(folder).corpus`."""
+    return ParallelCorpus.load(ArrayFile(folder / _TOKENS, _FORMAT))
 
 
 def load_tokens(folder: Path) -> PreparedCorpus:

@@ -1,0 +1,113 @@
+"""The workers of a Dask cluster. Tasks are pure functions of shared files, so Dask reruns those of a lost worker."""
+
+import logging
+import secrets
+import tempfile
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from hiero.core.errors import HieroError
+from hiero.core.parallel import Item, Result
+from hiero.core.progress import Progress, silent
+from hiero.core.version import code_version
+from hiero.core.workers import SharingMap, Workers, call_with_loaded, unload
+
+try:
+    import distributed
+except ImportError:
+    raise HieroError('--scheduler needs Dask. Install it with: pip install "hiero-smt[dask]"') from None
+
+_CONNECTION_SECONDS = 10
+
+
+class _SharedArray:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def __array__(self, dtype: object = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.load(self.path, mmap_mode="r")
+
+
+def _fill_worker(function: Callable[[Item, int, Progress], Result], item: Item) -> Result:
+    return function(item, distributed.get_worker().state.nthreads, silent)
+
+
+def _check_worker(folder: Path | None, version: str) -> None:
+    if code_version() != version:
+        raise HieroError("A worker has another version of Hiero. Install the same one on every machine.")
+    if folder and not folder.exists():
+        raise HieroError(f"A worker cannot reach {folder}. Use a folder that has the same path on every machine.")
+
+
+class Cluster(Workers):
+    """`threads` are for what this process does itself."""
+
+    def __init__(self, client: distributed.Client, threads: int | None, folder: Path | None) -> None:
+        super().__init__(threads)
+        self.client, self.folder = client, folder
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        pending: deque[distributed.Future] = deque()
+        try:
+            for number, item in enumerate(items):
+                if number % 16 == 0:  # workers may come and go
+                    ahead = 3 * max(sum(self.client.nthreads().values()), 1)
+                # Bound to the function, an item is not searched for Dask's keys and futures.
+                key = f"hiero-{secrets.token_hex(8)}"
+                pending.append(self.client.submit(partial(function, item), key=key, priority=-number))
+                while len(pending) > ahead:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        except distributed.KilledWorker:
+            remedy = "Give the workers more memory, and run the same command again"
+            raise HieroError(f"One task has killed every worker that tried it. {remedy}.") from None
+        except (distributed.client.FutureCancelledError, distributed.comm.CommClosedError):
+            raise HieroError("The Dask scheduler is gone. Start it, and run the same command again.") from None
+
+    def map_large(
+        self, function: Callable[[Item, int, Progress], Result], items: list[Item], progress: Progress
+    ) -> Iterator[Result]:
+        for done, result in enumerate(self.map(partial(_fill_worker, function), items), 1):
+            progress(done, len(items))
+            yield result
+
+    @contextmanager
+    def sharing(self, load: Callable[..., Any], *arguments: Any, processes: int | None = None) -> Iterator[SharingMap]:
+        key, loader = secrets.token_hex(8), partial(load, *arguments)
+        yield lambda function, items: self.map(partial(call_with_loaded, key, loader, function), items)
+        with suppress(OSError):
+            self.client.run(unload, key, on_error="ignore")
+
+    @contextmanager
+    def reachable(self, array: NDArray[Any]) -> Iterator[ArrayLike]:
+        with tempfile.TemporaryDirectory(prefix="partial-", dir=self.folder, ignore_cleanup_errors=True) as folder:
+            np.save(path := Path(folder) / "array.npy", array)
+            yield _SharedArray(path)
+
+
+@contextmanager
+def connect(address: str, threads: int | None, folder: Path | None) -> Iterator[Cluster]:
+    """`address` is a scheduler's, or the path of its --scheduler-file."""
+    place = {"scheduler_file": address} if Path(address).is_file() else {"address": address}
+    try:
+        client = distributed.Client(**place, timeout=_CONNECTION_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError, KeyError, TypeError):
+        remedy = "Start one with `dask scheduler`, and give its address as in tcp://HOST:8786"
+        raise HieroError(f"No Dask scheduler answers at {address!r}. {remedy}.") from None
+    with client:
+        if not client.nthreads():
+            logging.getLogger("hiero").warning("Waiting for a worker to join %s", address)
+        cluster = Cluster(client, threads, folder)
+        try:
+            list(cluster.map(partial(_check_worker, folder and folder.resolve()), [code_version()]))
+        except ModuleNotFoundError:
+            raise HieroError("A worker lacks Hiero. Install it on every machine.") from None
+        yield cluster
