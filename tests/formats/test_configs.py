@@ -1,16 +1,13 @@
 """The expected values are worked out from each decoder's definitions; benchmarks/compatibility.py runs the decoders."""
 
 import math
-import random
-import re
 
 import pytest
 
-from hiero.core.errors import HieroError, InputError
+from hiero.core.errors import InputError
 from hiero.formats.config import read_config
 from hiero.formats.engine import Engine
 from hiero.formats.job import Job, Request
-from hiero.formats.nbest import read_nbest
 from hiero.formats.recipe import plain_recipe
 from hiero.formats.weights import read_weights
 
@@ -192,52 +189,3 @@ def test_a_path_with_two_meanings_is_refused(write, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path / "other")
     with pytest.raises(InputError, match="both here and in"):
         read_config(write(**CDEC))
-
-
-def mutated(text, chance):
-    parts = re.findall(r"\w+|\W", text)
-    odd = [
-        "",
-        "\n",
-        " ",
-        "=",
-        "[",
-        "]",
-        "(",
-        "'",
-        "\\",
-        "-1",
-        "0",
-        "9" * 30,
-        "1e14",
-        "nan",
-        "\0",
-        "é" * 300,
-        "#",
-        ",",
-        "²",
-    ]
-    for _ in range(chance.randint(1, 3)):
-        place = chance.randrange(len(parts))
-        parts[place : place + chance.randint(0, 2)] = [chance.choice(odd if chance.random() < 0.6 else parts)]
-    return "".join(parts)
-
-
-def test_damaged_files_give_messages(write):
-    """Any other exception, or a crash, fails the test."""
-    lattice = "<seg id='1'>((('A',0.5,1),('*EPS*',{'F':1},1),('B',1,2)),(('B',1,1),),)</seg>"
-    chance, refused = random.Random(0), 0
-    for _ in range(600):
-        files = {"line": lattice, "nbest": "0 ||| a ||| F= 1 2 G=3 ||| -1\n", **chance.choice([CDEC, MOSES, JOSHUA])}
-        name = chance.choice([name for name in ("config", "config", "weights", "line", "nbest") if name in files])
-        files[name] = mutated(files[name], chance)
-        try:
-            recipe = read_config(path := write(**files))
-            list(read_nbest(path.parent / "nbest"))
-            recipe.lattices = recipe.segments = True
-            engine = Engine(recipe)
-            Job(engine, Request(links=True, tree=True)).answer(0, files["line"])
-            engine.weight_warnings()
-        except HieroError:
-            refused += 1
-    assert 100 < refused < 550

@@ -1,4 +1,4 @@
-"""Seeded fuzzing: a damaged file gives an error or valid rules, never a crash. FUZZ_ROUNDS makes it run for longer."""
+"""Seeded fuzzing: a damaged file gives an error or valid rules, never a crash. HIERO_FUZZ_ROUNDS makes it run for longer."""
 
 import math
 import os
@@ -15,7 +15,7 @@ from hiero.grammar.symbols import DIALECTS, Gap
 from hiero.grammar.writer import GrammarWriter
 from tests.grammar.oracle import encode, random_pairs
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 300))
+ROUNDS = int(os.environ.get("HIERO_FUZZ_ROUNDS", 300))
 GRAMMAR = """\
 [X] ||| a ||| A &amp; ||| P=-1 Q=2.5e-3 ||| 0-0
 [X] ||| a [X,1] b ||| [X,1] B A ||| Q=1 ||| 0-2 2-1
