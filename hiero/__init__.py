@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from hiero.core.errors import InputError as InputError
     from hiero.corpus.pipeline import TextPipeline as TextPipeline
     from hiero.decode import Decoder as Decoder
+    from hiero.explanation.explain import explain as explain
     from hiero.grammar import CorpusIndex as CorpusIndex
     from hiero.grammar import load_grammar as load_grammar
     from hiero.lm import LanguageModel as LanguageModel
@@ -38,6 +39,7 @@ _MODULES = {
     "TextPipeline": "hiero.corpus.pipeline",
     "Translator": "hiero.model.translator",
     "TuningOptions": "hiero.tune.options",
+    "explain": "hiero.explanation.explain",
     "load_grammar": "hiero.grammar",
     "load_language_model": "hiero.lm",
     "retune": "hiero.model.retuning",

@@ -20,6 +20,8 @@ COMMANDS = (
     "tune",
     "translate",
     "update",
+    "explain",
+    "serve",
     "score",
     "tokenize",
     "unk",

@@ -10,6 +10,9 @@ Output = Annotated[Path | None, typer.Option("-o", "--output", help="Write here 
 Encoding = Annotated[str, typer.Option(help="The encoding of the text that is read. Output is always UTF-8.")]
 Threads = Annotated[int | None, typer.Option(min=1, max=1024, show_default="all cores", help="Number of threads.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**31 - 1, help="Seed of every random choice.")]
+PopLimit = Annotated[
+    int | None, typer.Option(min=1, max=100_000, show_default="the model's", help="Search effort. Lower is faster.")
+]
 References = Annotated[
     list[str] | None,
     typer.Option("-r", "--ref", metavar="FILE", help="Another translation of the dev set. Repeatable."),

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Glossaries, Input, Output, Threads, UseMemory
+from hiero.cli.options import Encoding, Glossaries, Input, Output, PopLimit, Threads, UseMemory
 
 
 def command(
@@ -14,10 +14,7 @@ def command(
     output: Output = None,
     glossary: Glossaries = None,
     memory: UseMemory = True,
-    pop_limit: Annotated[
-        int | None,
-        typer.Option(min=1, max=100_000, show_default="the model's", help="Search effort. Lower is faster."),
-    ] = None,
+    pop_limit: PopLimit = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:

@@ -1,4 +1,4 @@
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,3 +9,4 @@ from hiero.lm import LanguageModel
 
 class NgramScorer(Scorer):
     def __init__(self, model: LanguageModel, model_ids: Callable[[Vocabulary], NDArray[np.int32]]) -> None: ...
+    def word_scores(self, words: Sequence[str]) -> list[float]: ...

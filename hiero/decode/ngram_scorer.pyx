@@ -12,6 +12,8 @@ from hiero.lm.states cimport JoinCache, State, word_state
 from hiero.lm.states cimport join as join_states
 from hiero.lm.table cimport LanguageModel
 
+from hiero.corpus.vocabulary import Vocabulary
+
 
 cdef inline State unpacked(uint64_t bits) noexcept nogil:
     cdef State state
@@ -58,3 +60,16 @@ cdef class NgramScorer(Scorer):
         phrase.score += join_states(&self.model.table, self.cache, first, unpacked(following), &state)
         memcpy(&phrase.state, &state, 8)
         return 0
+
+    def word_scores(self, words):
+        """Of each word, after those before it."""
+        cdef Phrase prefix = Phrase(0, 0), word
+        vocabulary, scores = Vocabulary(dict.fromkeys(words)), []
+        self.begin([vocabulary])
+        for place, text in enumerate(words):
+            self.word(0, vocabulary.find(text), &word)
+            prefix = Phrase(prefix.state if place else word.state, word.score)
+            if place:
+                self.join(&prefix, word.state)
+            scores.append(prefix.score)
+        return scores

@@ -47,23 +47,31 @@ def _side(top: Step, side: str) -> list[str | Step]:
     return symbols
 
 
+def _source_side(step: Step) -> list[str | Step]:
+    """Phrase-based search glues its phrases in the order of the translation."""
+    symbols = _side(step, "source")
+    ordered = iter(sorted((symbol for symbol in symbols if isinstance(symbol, Step)), key=lambda child: child.start))
+    return [next(ordered) if isinstance(symbol, Step) else symbol for symbol in symbols]
+
+
 def outline(root: Step) -> list[Node]:
     """The rules in source order, each before those in its gaps. Entry 0 is all the glue, taken as one rule."""
     places: dict[Step, int] = {}
-    glue: Counter[str] = Counter()
     pending = [root]
     while pending:
         step = pending.pop()
-        pending += reversed(step.children)
-        if step is root or _is_glue(step):
-            glue.update(step.features)
-        if step is root or not _is_glue(step):
-            places[step] = len(places)
+        places[step] = len(places)
+        pending += [symbol for symbol in reversed(_source_side(step)) if isinstance(symbol, Step)]
+    glue = Counter(root.features)
+    pending = list(filter(_is_glue, root.children))
+    while pending:
+        glue.update((step := pending.pop()).features)
+        pending += filter(_is_glue, step.children)
 
-    def numbered(step: Step, side: str) -> list[str | int]:
-        return [places[symbol] if isinstance(symbol, Step) else symbol for symbol in _side(step, side)]
+    def numbered(symbols: list[str | Step]) -> list[str | int]:
+        return [places[symbol] if isinstance(symbol, Step) else symbol for symbol in symbols]
 
     return [
-        Node(step, numbered(step, "source"), numbered(step, "target"), dict(glue) if step is root else step.features)
-        for step in places
+        Node(step, numbered(_source_side(step)), numbered(_side(step, "target")), step.features if at else dict(glue))
+        for step, at in places.items()
     ]

@@ -27,7 +27,7 @@ _RANGE_WORDS = frozenset(["至", "到", "から", "~", "-", "–", "—", "to", 
 _BARE_SIGN = re.compile("[0-9]{1,4}[A-Za-z]?")
 _NOUN_TAGS = ("n", "名詞", "接尾辞", "q", "m", "k")
 _FARTHEST_SIGN = 3  # words after its noun, as in "the age of 27"
-_ARTICLES = ("a", "an", "the")
+ARTICLES = ("a", "an", "the")
 _TAKES_AN = re.compile("(?!uni|us[aeu]|ur[aei]|ut[ei]|eu|one)[aeiou]|hour")
 _SPELLED_VOWEL = re.compile(r"[FHLMNRSXm][A-Z0-9]{0,2}\b|m[A-Z]|[nx]-|8")  # an LED, an mRNA, an n-type
 _PLAIN_WORD = re.compile("(?!tert-|sec-|cis-|trans-)[a-zà-ÿа-я]{2,}(?![\\w.])")  # not pH, mRNA or p-type
@@ -136,8 +136,8 @@ class Writer:
                 translated = self._translation(item, next(results) if item.arcs else None)
                 if number + 1 < len(plan) and len(translated) > 1 and translated[-1].form in (".", "。"):
                     translated[-2].signs += translated.pop().signs
-                if number and plan[number - 1] in _ARTICLES and translated:
-                    if len(translated) > 1 and translated[0].form in _ARTICLES and not translated[0].signs:
+                if number and plan[number - 1] in ARTICLES and translated:
+                    if len(translated) > 1 and translated[0].form in ARTICLES and not translated[0].signs:
                         del translated[0]
                     if words[-1].form == "a" and _TAKES_AN.match(translated[0].form):
                         words[-1].form = "an"
@@ -160,7 +160,7 @@ class Writer:
         for word in words:
             word.piece = piece
         nouns = _last_translations(piece, words) if piece.signs else []
-        first = next((word for word in words if word.form not in _ARTICLES), None)
+        first = next((word for word in words if word.form not in ARTICLES), None)
         leading = []
         for token, sign in piece.signs:
             if noun := nouns[token] or (first if token >= 0 else None):

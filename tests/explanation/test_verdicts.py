@@ -1,0 +1,63 @@
+import pytest
+
+import hiero
+from hiero.explanation import reach
+
+SENTENCE = "当压力超过阈值时，控制器打开阀门。"
+CLAIM = "根据权利要求2所述的电池，其特征在于，所述壳体由钢制成。"
+
+
+def verdict(translator, sentence, wanted):
+    return hiero.explain(translator, sentence, wanted, examples=0).verdict
+
+
+@pytest.mark.parametrize("sentence", [SENTENCE, CLAIM, "加热器(14)固定在底座(11)上。将溶液加热至65℃。"])
+def test_an_alternative_loses_by_what_the_k_best_list_says(any_translator, sentence):
+    found = hiero.explain(any_translator, sentence)
+    assert found.alternatives
+    for text, score in found.alternatives[:3]:
+        judged = verdict(any_translator, sentence, text)
+        assert (judged.cause, judged.closest.text) == ("outranked", text)
+        assert judged.margin == pytest.approx(score - found.score, abs=0.01)
+        assert sum(part.score for part in judged.differences) == pytest.approx(judged.margin)
+        assert min(judged.differences, key=lambda part: part.score).feature in judged.message
+
+
+def test_what_a_wider_search_finds_was_missed(any_translator, demo):
+    narrow, missed = hiero.Translator(any_translator.folder, pop_limit=1), 0
+    for sentence in demo["test.zh"]:
+        if (wide := any_translator.translate(sentence)) != narrow.translate(sentence):
+            judged = verdict(narrow, sentence, wide)
+            assert judged.cause == "missed" and judged.margin > 0
+            missed += 1
+    assert missed
+
+
+def test_words_that_no_rule_writes_are_named(any_translator):
+    judged = verdict(any_translator, SENTENCE, "When the pressure exceeds a threshold, the controller opens the tap.")
+    assert (judged.cause, judged.missing_words, judged.margin) == ("unreachable", ("tap",), None)
+    assert judged.closest.text.startswith("When the pressure exceeds a threshold, the controller opens")
+
+
+def test_an_order_that_no_rule_gives_is_unreachable(translator):
+    judged = verdict(translator, SENTENCE, "Valve the opens controller the threshold a exceeds pressure the when.")
+    assert (judged.cause, judged.missing_words) == ("unreachable", ())
+
+
+def test_causes_outside_the_search(translator, demo_model):
+    own = translator.translate(SENTENCE)
+    assert verdict(translator, SENTENCE, f" {own} ").cause == "same"
+    assert verdict(translator, SENTENCE, own.upper()).cause == "spelling"
+    judged = verdict(hiero.Translator(demo_model, glossary={"阀门": "stopcock"}), SENTENCE, own)
+    assert judged.cause == "glossary" and "“stopcock” for 阀门" in judged.message
+
+
+def test_the_memory_outranks_the_rules(translator, demo):
+    pairs = ((line, translator.detail(line, memory=False).text) for line in demo["train.zh"])
+    sentence, decoded = next((line, text) for line, text in pairs if text != translator.translate(line))
+    assert verdict(translator, sentence, decoded).cause == "stored"
+
+
+def test_a_search_past_its_effort_is_undecided(translator, monkeypatch):
+    monkeypatch.setattr(reach, "EFFORT", 10)
+    assert verdict(translator, SENTENCE, "The valve opens.").cause == "undecided"
