@@ -18,7 +18,7 @@ import psutil
 from hiero.core.allocator import handler_for, set_handler
 
 _ARRAY_SHARE = 0.4  # of the limit; the rest is for the files' pages in use, hash tables, vocabularies and Python
-_CROWDED_SHARE = 0.7
+_CROWDED_SHARE = 0.85
 
 
 class _FileMap(mmap.mmap):

@@ -158,16 +158,19 @@ class Work:
         def advance(done: int, total: int | None) -> None:
             if abandoned.is_set():
                 raise KeyboardInterrupt
-            spill.make_room()
             bar(done, total)
 
         def run() -> None:
             with spill.active():
                 stage.function(Job(folder, report, advance, self.workers, self.memory), *inputs, **settings)
 
+        def watch() -> None:
+            meter.sample()
+            spill.make_room()
+
         try:
             with self.progress(stage.title) as bar:
-                _run_aside(run, meter.sample)
+                _run_aside(run, watch)
         finally:
             abandoned.set()
         report.costs[stage.title] = meter.cost()
