@@ -49,7 +49,7 @@ def learn(pairs: Sequence[StoredPair], text: TextPipeline, index: CorpusIndex | 
         links = [(i, j) for i, j in found.tolist()]
         for i, j in clause.partners:
             links = relinked(links, [i], [j])
-        for block in spotter.blocks(row, links):
+        for block in spotter.blocks(row, set(links)):
             links = relinked(links, *block)
             source, target = _written(clause.source, block.source), _written(clause.target, block.target)
             if len(source) > 1:  # a single character is too often part of something else

@@ -1,9 +1,10 @@
 """Word links for a few new pairs, from the links that a corpus index already has.
 
 No aligner is stored with a model. Instead, the links of each new source word are sampled from the index, and handed to
-a fresh aligner as pairs of one word each, beside the new sentences.
+a fresh aligner as pairs of one word each, beside the new sentences. Some old sentences show it the usual word order.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -18,7 +19,8 @@ from hiero.grammar import CorpusIndex
 
 _SAMPLE = 100  # occurrences of each word
 _WIDEST_REACH = 4  # target words; links that spread further are mostly wrong
-_TEXT_SAMPLE, _FUNCTION_WORDS = 20_000, 30
+_SENTENCES = 300
+_FUNCTION_SHARE = 0.04  # of the sentences
 
 
 class Lexicon:
@@ -46,30 +48,27 @@ class Lexicon:
         return positions[:: len(positions) // _SAMPLE + 1]
 
     @cached_property
-    def pairs(self) -> set[tuple[int, int]]:
-        return set(zip(self._sources.tolist(), self._targets.tolist(), strict=True))
+    def counts(self) -> Counter[tuple[int, int]]:
+        """How often the sample links two words."""
+        return Counter(zip(self._sources.tolist(), self._targets.tolist(), strict=True))
+
+    @cached_property
+    def _sentences(self) -> list[tuple[list[str], list[str]]]:
+        return [self._index.pair(row) for row in range(0, len(self._index), len(self._index) // _SENTENCES + 1)]
 
     @cached_property
     def function_words(self) -> set[str]:
         """The most frequent target words."""
-        words = self._index.aligned.arrays["target"]["word"]
-        starts = np.linspace(0, len(words), _TEXT_SAMPLE // 100, endpoint=False).astype(np.int64)
-        sample = np.concatenate([words[start : start + 100] for start in starts])
-        ids, counts = np.unique(sample[(sample >= 0) & (sample < len(self._index.target_words))], return_counts=True)
-        return set(self._index.target_words.decode(ids[np.argsort(-counts, kind="stable")[:_FUNCTION_WORDS]]))
+        counts = Counter(word for _, target in self._sentences for word in set(target))
+        return {word for word, count in counts.items() if count > max(_FUNCTION_SHARE * len(self._sentences), 2)}
 
     def align(self) -> Ragged:
-        def with_samples(sentences: Ragged, words: NDArray[np.int32]) -> Ragged:
-            return Ragged.concatenate([sentences, Ragged(words, np.arange(len(words) + 1))])
-
-        links = align_corpus(
-            with_samples(self.corpus.source, self._sources),
-            with_samples(self.corpus.target, self._targets),
-            source_words=list(self.corpus.source_words),
-            target_words=list(self._target_words),
-            model="joint",
-            threads=1,
-        )
+        vocabularies, sides = (Vocabulary(self.corpus.source_words), Vocabulary(self._target_words)), []
+        for side, (new, words) in enumerate(((self.corpus.source, self._sources), (self.corpus.target, self._targets))):
+            old = vocabularies[side].encode("".join(" ".join(pair[side]) + "\n" for pair in self._sentences))
+            sides.append(Ragged.concatenate([new, old, Ragged(words, np.arange(len(words) + 1))]))
+        source_words, target_words = map(list, vocabularies)
+        links = align_corpus(*sides, source_words=source_words, target_words=target_words, model="joint", threads=1)
         return links.select(slice(len(self.corpus)))
 
 

@@ -5,14 +5,15 @@ term that the training text does not have is treated like a glossary's, which al
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import groupby, product
 from typing import NamedTuple
 
 from hiero.grammar import CorpusIndex
 from hiero.memory.linking import Lexicon
 from hiero.text.terms import WELL_KNOWN
 
+_USUAL = 3  # links in the sample that account for a word even if the aligner did not link it here
 _LONGEST = 6  # words on either side
 _GRAMMAR_WORD = re.compile("[ぁ-ゟ]+|[的地得了是在和与及或中上下其该为对将把被由于以所之并而等]|所述").fullmatch
 _JOINERS = ("-", "/", "・", "·", "'s")
@@ -38,14 +39,19 @@ class TermSpotter:
     def __init__(self, index: CorpusIndex, lexicon: Lexicon, sightings: Callable[[str], int]) -> None:
         self._index, self._lexicon, self._sightings = index, lexicon, sightings
 
-    def blocks(self, row: int, links: Sequence[tuple[int, int]]) -> list[Block]:
+    def blocks(self, row: int, links: Collection[tuple[int, int]]) -> list[Block]:
         """The new terms of a row of the lexicon's corpus."""
-        corpus, known = self._lexicon.corpus, self._lexicon.pairs
+        corpus, known = self._lexicon.corpus, self._lexicon.counts
         source_ids, target_ids = corpus.source[row].tolist(), corpus.target[row].tolist()
         source, target = corpus.source_words.decode(source_ids), corpus.target_words.decode(target_ids)
-        sure = [(i, j) for i, j in links if (source_ids[i], target_ids[j]) in known or source[i] == target[j]]
         is_content = [word[0].isalpha() and word not in self._lexicon.function_words for word in target]
-        explained = {i for i, j in sure if is_content[j] or self._sightings(source[i]) > 100}, {j for _, j in sure}
+        sure = [
+            (i, j)
+            for i, j in product(range(len(source)), range(len(target)))
+            if source[i] == target[j] or known[source_ids[i], target_ids[j]] >= (1 if (i, j) in links else _USUAL)
+            if is_content[j] or (i, j) in links
+        ]
+        explained = {i for i, _ in sure}, {j for _, j in sure}
 
         def is_source_content(place: int) -> bool:
             return source[place][0].isalpha() and not _GRAMMAR_WORD(source[place])
