@@ -10,10 +10,13 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from hiero.checks.report import write_report as write_report
     from hiero.core.errors import HieroError as HieroError
     from hiero.core.errors import InputError as InputError
     from hiero.corpus.pipeline import TextPipeline as TextPipeline
     from hiero.decode import Decoder as Decoder
+    from hiero.documents.files import translate_document as translate_document
+    from hiero.documents.folders import translate_folder as translate_folder
     from hiero.explanation.explain import explain as explain
     from hiero.grammar import CorpusIndex as CorpusIndex
     from hiero.grammar import load_grammar as load_grammar
@@ -45,6 +48,9 @@ _MODULES = {
     "retune": "hiero.model.retuning",
     "score": "hiero.tune.scoring",
     "train": "hiero.model.training",
+    "translate_document": "hiero.documents.files",
+    "translate_folder": "hiero.documents.folders",
+    "write_report": "hiero.checks.report",
 }
 __all__ = list(_MODULES)
 

@@ -49,3 +49,8 @@ def demo_model(demo, tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo") / "model"
     hiero.train("zh", "en", (demo["train.zh"], demo["train.en"]), folder, threads=1)
     return folder
+
+
+@pytest.fixture(scope="session")
+def demo_translator(demo_model):
+    return hiero.Translator(demo_model, threads=1)

@@ -101,7 +101,8 @@ def lookup(
 def _model_rows(rule: dict[str, Any]) -> list[list[object]]:
     first, *more = [f"{pair['origin']}: {pair['source']} → {pair['target']}" for pair in rule["examples"]] or [""]
     head = [rule["source"], rule["target"], rule["score"], math.exp(rule["features"].get("EgivenF", math.nan))]
-    return [[*head, first], *([*[None] * len(head), example] for example in more)]
+    blank: list[object] = [None] * len(head)
+    return [[*head, first]] + [[*blank, example] for example in more]
 
 
 def diff(

@@ -8,8 +8,8 @@ from hiero.core.progress import Progress, silent
 
 
 @contextmanager
-def progress_bar(description: str) -> Iterator[Progress]:
-    if not sys.stderr.isatty():
+def progress_bar(description: str, shown: bool = True) -> Iterator[Progress]:
+    if not (shown and sys.stderr.isatty()):
         yield silent
         return
     from rich.console import Console

@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, overload
 
@@ -21,6 +22,7 @@ from hiero.model.system import Parts, make_decoder
 from hiero.text.files import StrPath
 from hiero.text.glossary import GlossarySource, read_glossaries
 from hiero.text.reader import Reader
+from hiero.text.spans import RawSpans, Span
 
 if TYPE_CHECKING:
     from hiero.model.updating import Updater
@@ -136,6 +138,14 @@ class Translator:
             stored = [None] * len(sentence.plans)
         translations = [state.decoder.translate(Lattice(arcs)) for arcs in sentence.pieces]
         return Result(line, sentence, translations, stored, self.text, state.decoder, state.corpora)
+
+    def stored_spans(self, line: str) -> list[Span]:
+        """The sentences of a line that `detail` would answer from the memory or the corrections."""
+        if not self.uses_memory:
+            return []
+        state = self._state
+        sentence, stored = state.recall.read(line, state.reader)
+        return list(map(RawSpans(line), compress(sentence.spans, stored)))
 
     @cached_property
     def _updater(self) -> "Updater":

@@ -12,13 +12,12 @@ from lxml import etree
 from hiero.core.errors import HieroError, InputError
 from hiero.text.files import StrPath
 from hiero.text.languages import language_code
-from hiero.text.safe_xml import Element, local_name, stream_elements
+from hiero.text.safe_xml import Element, local_name, stream_elements, xml_text
 from hiero.text.tables import Row
 
 _XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _NATIVE_CODE = frozenset({"bpt", "ept", "it", "ph", "ut"})  # their content is another format's markup
 _UNTRANSLATED = frozenset({"new", "needs-translation"})
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _STATUS = re.compile("status|normativeAuthorization", re.IGNORECASE)
 _REJECTED = re.compile("deprecated|superseded|notrecommended|forbidden|obsolete")
 
@@ -161,8 +160,8 @@ def tmx_bytes(pairs: Iterable[Sequence[str]], languages: Sequence[str]) -> bytes
     body = etree.SubElement(root, "body")
     for *sides, origin in pairs:
         unit = etree.SubElement(body, "tu")
-        etree.SubElement(unit, "note").text = _NOT_IN_XML.sub(" ", origin)
+        etree.SubElement(unit, "note").text = xml_text(origin)
         for language, text in zip(languages, sides, strict=True):
             variant = etree.SubElement(unit, "tuv", {_XML_LANG: language})
-            etree.SubElement(variant, "seg").text = _NOT_IN_XML.sub(" ", text)
+            etree.SubElement(variant, "seg").text = xml_text(text)
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 from hiero.text.files import StrPath
 from hiero.text.tables import Row, file_type, read_columns
 
-_XLIFF = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
-_XML = (".tmx", ".tbx", *_XLIFF)
+XLIFF_TYPES = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
+_XML = (".tmx", ".tbx", *XLIFF_TYPES)
 
 
 class PairFile(NamedTuple):

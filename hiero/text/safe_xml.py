@@ -26,6 +26,7 @@ MAX_UNPACKED_BYTES = 256 << 20  # of a file that is held in memory whole
 MAX_STREAMED_BYTES = 16 << 30
 MAX_MEMBERS = 10_000
 
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _SAFE: dict[str, Any] = {"resolve_entities": "internal", "load_dtd": False, "no_network": True, "huge_tree": False}
 
 
@@ -86,6 +87,11 @@ def stream_elements(path: StrPath, *names: str) -> Iterator[Element]:
             yield from drained(parser.read_events())
         parser.close()
         yield from drained(parser.read_events())
+
+
+def xml_text(text: str) -> str:
+    """With a space for each character that XML cannot hold."""
+    return _NOT_IN_XML.sub(" ", text)
 
 
 def local_name(element: Element) -> str:

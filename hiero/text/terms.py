@@ -109,19 +109,21 @@ class TermFinder:
         if not before and not after:
             return True
         if len(words) == 1:
-            wholes = (
-                before[start:] + use.text + after[:end]
+            sides = (
+                (before[start:], after[:end])
                 for start in range(max(len(before) - 8, 0), len(before) + 1)
                 for end in range(min(len(after), 8) + 1)
             )
-            return not any(self._is_word(whole) for whole in wholes if whole != use.text)
+            return not any(self._is_word(left, use.text, right) for left, right in sides if left or right)
         # It cuts across the segmenter's words, as 和服 does in 和|服务 and 锂电池 in 含锂|电池: take the likelier.
         term = math.log(_SHORT_TERM_CHANCE) + (len(use.text) - 2) * math.log(_SURER)
         return term + self._likelihood([before, after]) > self._likelihood(words)
 
-    def _is_word(self, text: str) -> bool:
-        if self._sightings(lookup_form(text)) >= WELL_KNOWN:
+    def _is_word(self, before: str, term: str, after: str) -> bool:
+        if self._sightings(lookup_form(text := before + term + after)) >= WELL_KNOWN:
             return True
+        if len(term) > 1 and all(len(rest) > 1 and self._sightings(rest) for rest in (before, after) if rest):
+            return False  # dictionaries list phrases too, such as 服务器发送
         if isinstance(segmenter := self._tokenizer.segmenter, MeCab):
             return [bool(reading) for _, reading in segmenter.readings(text)] == [True]
         return Jieba(guess_words=False)(text) == [text]

@@ -1,0 +1,1 @@
+"""The check report: where a post-editor should look first."""
