@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 LEAST_CERTAIN = 20
 _STEM = 5  # letters
-_ENDING = re.compile("(?<=...)(?:ies|es|s|ing|ed|e|y)$")
+_ENDING = re.compile("(?<=...)(?:ies|(?:ing|ion|ment|e)s?|e[dn]|s|y)$")
 
 Row = dict[str, Any]
 

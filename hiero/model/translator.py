@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, overload
 
 from hiero.core.errors import DamagedFileError
-from hiero.core.parallel import ordered_map
-from hiero.decode import Decoder
+from hiero.core.parallel import ordered_map, thread_count
+from hiero.decode import Decoder, Translation
 from hiero.grammar.lattice import Lattice
 from hiero.memory.corrections import Corrections, Stamp, Update, stamp_of
 from hiero.memory.recall import Recall
@@ -68,6 +68,7 @@ class Translator:
         self.memory = Memory(folder / MEMORY) if (folder / MEMORY).exists() else None
         self._files = [stamp_of(file) for file in sorted(folder.rglob("*.bin"))]
         self._corrections_path, self._lock = folder / CORRECTIONS, threading.Lock()
+        self._busy, self._busy_lock = 0, threading.Lock()
         self._last_state = self._load_state()
         if unknown := sorted(settings.weights.keys() - self.decoder.weights.keys()):
             raise DamagedFileError(folder / SETTINGS, f"the model has no feature {unknown[0]}")
@@ -136,8 +137,19 @@ class Translator:
         else:
             sentence = state.reader.read(line)
             stored = [None] * len(sentence.plans)
-        translations = [state.decoder.translate(Lattice(arcs)) for arcs in sentence.pieces]
+        translations = self._decode(state.decoder, list(map(Lattice, sentence.pieces)))
         return Result(line, sentence, translations, stored, self.text, state.decoder, state.corpora)
+
+    def _decode(self, decoder: Decoder, lattices: list[Lattice]) -> list[Translation]:
+        """The clauses of a long claim share the threads that no other line is using."""
+        with self._busy_lock:
+            threads = max(min(thread_count(self.threads) - self._busy, len(lattices) // 2), 1)
+            self._busy += threads
+        try:
+            return list(ordered_map(decoder.translate, lattices, threads))
+        finally:
+            with self._busy_lock:
+                self._busy -= threads
 
     def stored_spans(self, line: str) -> list[Span]:
         """The sentences of a line that `detail` would answer from the memory or the corrections."""
