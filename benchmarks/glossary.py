@@ -99,7 +99,14 @@ def main() -> None:
             print(f"{name}, not used:", *sorted(missing), file=sys.stderr)
         [[bleu]] = hiero.score([outputs[name]], [references], languages[1], metrics=["bleu"], lowercase=True)
         kept, extra = f"{sum(said for _, said in places):,} of {len(places):,}", seconds[name] / seconds["none"] - 1
-        return [name, f"{len(used)} of {len(terms)}", kept, f"{bleu.value:.2f}", f"{seconds[name]:.1f}", f"{extra:+.1%}"]
+        return [
+            name,
+            f"{len(used)} of {len(terms)}",
+            kept,
+            f"{bleu.value:.2f}",
+            f"{seconds[name]:.1f}",
+            f"{extra:+.1%}",
+        ]
 
     columns = ("glossary", "terms used", "places", "BLEU", "CPU s", "extra time")
     print_table(columns, (row(name, terms) for name, terms in chosen.items()))

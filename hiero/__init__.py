@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from hiero.grammar import load_grammar as load_grammar
     from hiero.lm import LanguageModel as LanguageModel
     from hiero.lm import load_language_model as load_language_model
+    from hiero.model.exporting import export as export
     from hiero.model.quality import Quality as Quality
     from hiero.model.retuning import retune as retune
     from hiero.model.training import train as train
@@ -43,6 +44,7 @@ _MODULES = {
     "Translator": "hiero.model.translator",
     "TuningOptions": "hiero.tune.options",
     "explain": "hiero.explanation.explain",
+    "export": "hiero.model.exporting",
     "load_grammar": "hiero.grammar",
     "load_language_model": "hiero.lm",
     "retune": "hiero.model.retuning",

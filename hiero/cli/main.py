@@ -20,6 +20,7 @@ COMMANDS = (
     "tune",
     "translate",
     "update",
+    "export",
     "explain",
     "serve",
     "score",

@@ -97,6 +97,7 @@ cdef class OnDemandRules(RuleSource):
     cdef object index, features, max_rules
     cdef size_t sample_size, gapped_sample_size, scan_limit, cache_bytes
     cdef Generation young, old
+    cdef int32_t longest_rare
     cdef int32_t[FEATURE_COUNT] dense_ids
 
     def __cinit__(self, index, features, sample_size, gapped_sample_size, scan_limit, max_rules, cache_bytes):
@@ -113,6 +114,10 @@ cdef class OnDemandRules(RuleSource):
     @property
     def cached_bytes(self):
         return self.young.size() + self.old.size()
+
+    def leave_out_rare(self, int longest):
+        """Before any use: a core that occurs once is to have rules only with no gap and at most `longest` words."""
+        self.longest_rare = longest
 
     def preload(self):
         self.index.preload()
@@ -243,7 +248,9 @@ cdef class OnDemandMatcher(Matcher):
         for variant in range(VARIANTS):
             self.sides[variant].clear()
             wanted |= self.allows(core, variant, 0) << variant
-        for i in range(<size_t>sample.occurrences):
+        if self.source.longest_rare and sample.occurrences < 2:
+            wanted &= core.pattern.count == 1 and core.symbols <= self.source.longest_rare
+        for i in range(<size_t>sample.occurrences if wanted else 0):
             prefetch(self.corpus.lengths + found[min(i + AHEAD, <size_t>sample.occurrences - 1)].start)
             if self.gaps_fit(found[i]):
                 entry.occurs = True

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from hiero.core.arrayfile import ArrayFile, is_array_file
+from hiero.grammar import CorpusIndex
 from hiero.model.translator import Translator
 from hiero.text.files import StrPath
 
@@ -18,7 +19,18 @@ def check_model(folder: StrPath) -> dict[str, int]:
     translator, binary = Translator(folder), list(filter(is_array_file, _files(folder)))
     for path in binary:
         ArrayFile(path, None).verify()
-    return {"files": len(binary), "pairs": len(translator.index)}
+    return {"files": len(binary), "pairs": len(translator.index or ())}
+
+
+def _corpus(index: CorpusIndex) -> dict[str, Any]:
+    return {
+        "pairs": len(index),
+        "source_tokens": int((index.aligned.arrays["words"] >= 0).sum()),
+        "target_tokens": int((index.aligned.arrays["target"]["word"] >= 0).sum()),
+        "source_words": len(index.source_words),
+        "target_words": len(index.target_words),
+        "rule_limits": asdict(index.limits),
+    }
 
 
 def describe_model(folder: StrPath) -> dict[str, Any]:
@@ -28,13 +40,8 @@ def describe_model(folder: StrPath) -> dict[str, Any]:
     return {
         "source_language": translator.source_language,
         "target_language": translator.target_language,
-        "pairs": len(index),
-        "corrections": sum(len(corpus.rules) for corpus in translator.corpora[1:]),
-        "source_tokens": int((index.aligned.arrays["words"] >= 0).sum()),
-        "target_tokens": int((index.aligned.arrays["target"]["word"] >= 0).sum()),
-        "source_words": len(index.source_words),
-        "target_words": len(index.target_words),
-        "rule_limits": asdict(index.limits),
+        **(_corpus(index) if index is not None else {"rules": len(translator.parts.grammar or ())}),
+        "corrections": sum(len(update.corrections) for update in translator.updates()),
         "weights": settings.pop("weights"),
         "reordering": settings.pop("reordering"),
         "settings": settings,

@@ -16,6 +16,7 @@ FORMAT, VERSION = "hiero model", 1
 SETTINGS, TEXT, INDEX, LANGUAGE_MODEL, REPORT = "model.json", "text", "index.bin", "lm.bin", "report.txt"
 PREVIOUS_SETTINGS = "model.previous.json"  # as they were before hiero tune
 NETWORK = "network.bin"
+GRAMMAR = "grammar.bin"  # in an export, in the place of the index
 MEMORY, CORRECTIONS = "memory", "corrections.json"
 
 
@@ -35,7 +36,7 @@ class Settings:
     @classmethod
     def load(cls, folder: Path) -> Self:
         path, content = folder / SETTINGS, _read_settings(folder)
-        if content is None and path.is_file() and (folder / INDEX).is_file():
+        if content is None and path.is_file() and (folder / LANGUAGE_MODEL).is_file():
             raise DamagedFileError(path, "it is not the JSON of a model")
         if content is None:
             problem = "this is not a Hiero model" if folder.exists() else "there is no such folder"

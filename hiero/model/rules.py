@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, NamedTuple
 from hiero.core.progress import Progress, silent
 from hiero.corpus.vocabulary import Vocabulary, split_tokens
 from hiero.grammar.examples import Example, rule_examples
-from hiero.grammar.features import FEATURES
 from hiero.grammar.files import load_grammar
 from hiero.grammar.gathering import all_rules, fitting_rules
 from hiero.grammar.lookup import sentence_rules, side_rules, spell_rules
@@ -19,7 +18,7 @@ from hiero.grammar.packed import PackedGrammar
 from hiero.grammar.reports import Rules
 from hiero.grammar.source import RuleSource
 from hiero.grammar.symbols import Gap, RuleView, Side, Symbols, parse_side
-from hiero.memory.store import IndexedPairs, StoredPair
+from hiero.memory.store import StoredPair
 from hiero.text.files import StrPath
 
 if TYPE_CHECKING:
@@ -71,28 +70,30 @@ class ModelRules:
     """Its input is raw text. The methods are those of `GrammarRules`."""
 
     def __init__(self, model: "Translator | StrPath") -> None:
+        from hiero.model.system import corpus_rules
         from hiero.model.translator import Translator
 
         self.translator = model if isinstance(model, Translator) else Translator(model)
         self.weights = self.translator.settings.weights
-        self.feature_names = [name for name in FEATURES if name in self.weights]
-
-    def _source(self, corpus: IndexedPairs) -> RuleSource:
-        return corpus.rules.rule_source(sample_size=self.translator.settings.sample_size, features=self.feature_names)
+        self._trained = corpus_rules(self.translator.parts, self.translator.settings)
+        self.feature_names = list(self._trained.feature_names)
 
     def _words(self, text: str) -> list[str]:
         return self.translator.text.read(text, whole=True).words
 
     def side(self, query: str) -> Side:
         """Words that the model knows, such as $NUMBER, stay as they are. Other text is tokenised."""
-        known = self.translator.index.source_words.__contains__
+        known = self.translator.text.sightings
         return parse_side(query, lambda text: text.split() if all(map(known, text.split())) else self._words(text))
 
     def lookup(self, query: str, *, within: bool = False, limit: int = 10, examples: int = 3) -> list[Found]:
-        side, rules = self.side(query), []
-        for corpus in reversed(self.translator.corpora):  # corrections first
+        side, rules, corpora = self.side(query), [], self.translator.corpora
+        if not corpora:  # an export
+            return _ranked(self._trained, side, within, self.weights, limit)
+        added = (corpus.rules.rule_source(sample_size=None, features=self.feature_names) for corpus in corpora[1:])
+        for corpus, source in reversed(list(zip(corpora, [self._trained, *added], strict=True))):  # corrections first
             by_source: dict[Side, dict[Side, list[Example]]] = {}
-            for found in _ranked(self._source(corpus), side, within, self.weights, limit):
+            for found in _ranked(source, side, within, self.weights, limit):
                 if examples and found.rule.source not in by_source:
                     by_source[found.rule.source] = rule_examples(corpus.rules, found.rule.source, examples)
                 rows = [example.row for example in by_source.get(found.rule.source, {}).get(found.rule.target, ())]
@@ -103,10 +104,12 @@ class ModelRules:
         self, lines: Iterable[str] | None = None, threads: int | None = None, progress: Progress = silent
     ) -> Rules:
         """Those of the training corpus, with the features that the model's weights are for."""
-        corpus = self.translator.corpora[0]
-        index, source = corpus.rules, self._source(corpus)
+        source, index = self._trained, self.translator.index
         if lines is not None:
-            return fitting_rules(source, map(self._words, lines), index.limits.max_span)
+            return fitting_rules(source, map(self._words, lines), self.translator.settings.max_span)
+        if isinstance(source, PackedGrammar):
+            return source.streams(), source.symbols
+        assert index is not None
         symbols = Symbols(index.source_words, index.target_words, source.labels, Vocabulary(source.feature_names))
         return all_rules(index, source, threads, progress), symbols
 

@@ -1,16 +1,18 @@
 """The one way in which a model's parts become a decoder, for tuning and for translating."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
 
 from hiero.corpus.pipeline import TextPipeline
 from hiero.decode import Decoder, RuleTable
-from hiero.grammar import DEFAULT_WEIGHTS, CorpusIndex
+from hiero.grammar import DEFAULT_WEIGHTS, CorpusIndex, load_grammar
+from hiero.grammar.packed import PackedGrammar
+from hiero.grammar.source import RuleSource
 from hiero.lm import LanguageModel
 from hiero.model.class_model import CLASSES, ClassModel
 from hiero.model.controls import with_controls
-from hiero.model.folder import INDEX, LANGUAGE_MODEL, NETWORK, TEXT, Settings
+from hiero.model.folder import GRAMMAR, INDEX, LANGUAGE_MODEL, NETWORK, TEXT, Settings
 from hiero.neural.feature import NetworkFeature
 from hiero.neural.network import Network
 
@@ -20,20 +22,32 @@ class Parts:
     """What training learns before it tunes."""
 
     text: TextPipeline
-    index: CorpusIndex
+    index: CorpusIndex | None  # an export has a grammar instead
     language_model: LanguageModel
     class_model: ClassModel | None = None
     network: NetworkFeature | None = None
+    grammar: PackedGrammar | None = field(default=None, kw_only=True)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
+        is_export = (folder / GRAMMAR).exists() and not (folder / INDEX).exists()
         return cls(
             TextPipeline.load(folder / TEXT),
-            CorpusIndex.load(folder / INDEX),
+            None if is_export else CorpusIndex.load(folder / INDEX),
             LanguageModel.load(folder / LANGUAGE_MODEL),
             ClassModel.load(folder) if (folder / CLASSES).exists() else None,
             NetworkFeature(Network.load(folder / NETWORK)) if (folder / NETWORK).exists() else None,
+            grammar=load_grammar(folder / GRAMMAR) if is_export else None,
         )
+
+
+def corpus_rules(parts: Parts, settings: Settings, cache_bytes: int = 1 << 29) -> RuleSource:
+    """The rules that training gave."""
+    if parts.index is None:
+        assert parts.grammar is not None
+        return parts.grammar
+    features = settings.reordering.rule_features(list(DEFAULT_WEIGHTS))
+    return parts.index.rule_source(sample_size=settings.sample_size, features=features, cache_bytes=cache_bytes)
 
 
 def make_decoder(
@@ -45,9 +59,7 @@ def make_decoder(
     cache_bytes: int = 1 << 29,
 ) -> Decoder:
     """`corrections` give rules beside the corpus. With `terms`, an input may have the arcs of glossary terms."""
-    features = settings.reordering.rule_features(list(DEFAULT_WEIGHTS))
-    rules = parts.index.rule_source(sample_size=settings.sample_size, features=features, cache_bytes=cache_bytes)
-    corpus = RuleTable(rules, settings.max_span, in_context=True)
+    corpus = RuleTable(corpus_rules(parts, settings, cache_bytes), settings.max_span, in_context=True)
     tables, weights = with_controls(corpus, settings.weights, corrections, terms)
     return Decoder(
         tables,
