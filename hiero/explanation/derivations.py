@@ -81,7 +81,7 @@ def _pairs_behind(node: Node, corpora: Sequence[IndexedPairs], count: int) -> tu
         tuple(Gap("X", symbol + 1) if isinstance(symbol, int) else symbol for symbol in _spelt_out(side))
         for side in (node.step.source, node.step.target)
     )
-    examples = rule_examples(corpus.rules, source, max(count, MOST_COUNTED)).get(target, [])
+    examples = rule_examples(corpus.rules, source, max(count, MOST_COUNTED), only=target).get(target, [])
     pairs = dict.fromkeys(corpus.pair(example.row) for example in examples)
     return len(pairs), sorted(pairs, key=lambda pair: len(pair.source))[:count]
 

@@ -15,6 +15,8 @@ from hiero.text.entities.entity import Entity
 from hiero.text.normalize import lookup_form
 from hiero.text.placeholders import HIDDEN_KINDS, is_placeholder
 from hiero.text.plans import Piece
+from hiero.text.romanize import Romanizer
+from hiero.text.tokenizer import has_cjk
 from hiero.text.writer import ARTICLES
 
 EFFORT = 40_000_000  # joins of two phrases in one clause
@@ -25,6 +27,16 @@ _INDEFINITE = {"a", "an"}  # the writer chooses between them
 _Path = tuple[float, tuple[str, ...]]  # a score, and the words of each clause so far
 
 
+def _romanised_copies(result: Result) -> dict[str, str]:
+    """The words that the decoder copied, by the spelling that the writer then gave them."""
+    copied = {found.words[place] for found in result.translations for place in found.copied}
+    if not (unspelt := [word for word in sorted(copied) if has_cjk(word) and word not in result.text]):
+        return {}
+    romanize = Romanizer(result.pipeline.source_language)
+    written = {word for found in result.translations for word in found.words}
+    return {spelling: word for word in unspelt if (spelling := romanize(word)) not in written}
+
+
 def decoder_words(result: Result, line: str) -> list[str]:
     """A translation of `result`'s source, in the words that the decoder would have to write."""
     names = {
@@ -33,6 +45,7 @@ def decoder_words(result: Result, line: str) -> list[str]:
         for arc, (token, _) in zip(piece.arcs, piece.origins, strict=True)
         if token in piece.entities and not is_placeholder(lookup_form(piece.tokens[token]))
     }
+    names |= _romanised_copies(result)
     return [names.get(word, word) for word in result.pipeline.target_words(line, result.sentence)]
 
 

@@ -29,13 +29,21 @@ def _places(start: int, mask: int) -> tuple[int, ...]:
     return tuple(start + bit for bit in range(mask.bit_length()) if mask >> bit & 1)
 
 
-def rule_examples(index: CorpusIndex, source: Sequence[str | Gap], limit: int = 3) -> dict[Side, list[Example]]:
-    """For each target side that the corpus gives this source side, up to `limit` different pairs, in corpus order."""
+def rule_examples(
+    index: CorpusIndex, source: Sequence[str | Gap], limit: int = 3, only: Side | None = None
+) -> dict[Side, list[Example]]:
+    """For each target side that the corpus gives this source side, up to `limit` different pairs, in corpus order.
+
+    To ask for `only` one target side is several times as fast.
+    """
     groups = [(is_gap, list(symbols)) for is_gap, symbols in groupby(source, lambda symbol: isinstance(symbol, Gap))]
     if not groups or any(is_gap and len(symbols) > 1 for is_gap, symbols in groups):
         return {}
     runs = [[index.source_words.find(str(word)) for word in symbols] for is_gap, symbols in groups if not is_gap]
     instances = find_instances(index, runs, groups[0][0], groups[-1][0], _SAMPLE_SIZE, _SCAN_LIMIT)
+    if only is not None:
+        coded = tuple(-symbol.number if isinstance(symbol, Gap) else index.target_words.find(symbol) for symbol in only)
+        instances = [instance for instance in instances if instance[0] == coded]
     by_target: dict[tuple[int, ...], dict[int, Example]] = {}
     for target, source_start, source_mask, target_start, target_mask in instances:
         if len(examples := by_target.setdefault(target, {})) < limit:

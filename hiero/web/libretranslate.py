@@ -4,6 +4,7 @@ from functools import partial
 from itertools import islice, zip_longest
 from typing import Any
 
+from hiero.documents.translating import PassageTranslator
 from hiero.model.translator import Translator
 from hiero.text.languages import language_code
 from hiero.web.fields import MAX_CHARACTERS, Fields
@@ -61,7 +62,8 @@ async def _translate_plain(service: Service, texts: list[str], alternatives: int
 async def _translate_html(service: Service, texts: list[str]) -> list[list[str]]:
     pages = await service.workers.map(HtmlText, texts)
     runs = [run for page in pages for run in page.runs]
-    done = iter(await service.workers.map(lambda run: run.translated(service.translator), runs))
+    translator = PassageTranslator(service.translator, None)
+    done = iter(await service.workers.map(lambda run: run.translated(translator), runs))
     return [[page.filled(done)] for page in pages]
 
 

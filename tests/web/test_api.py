@@ -55,9 +55,28 @@ def test_lists_lines_and_alternatives_keep_their_shape(server):
 
 
 def test_html_keeps_its_markup_and_its_text_stays_text(server):
-    page = f'<p class="a">{SOURCE}</p>\n<script>泵 < 1</script><!-- 泵 --><li> &lt;i&gt;</li>'
-    translated = server.translate(page, format="html").body["translatedText"]
-    assert translated == page.replace(SOURCE, TARGET)
+    untouched = f'<!doctype html><p class="a">{SOURCE}</p>\n<script>泵 < 1</script><!-- 泵 --><li> &lt;i&#62;</li>'
+    pages = {
+        untouched: untouched.replace(SOURCE, TARGET),
+        f'<B title="泵">{SOURCE}</B>': f'<B title="泵">{TARGET}</B>',
+        "<i>基站</i>向服务器发送<a href=x>请求</a>。": (
+            "The <i>base station</i> sends a <a href=x>request</a> to the server."
+        ),
+        f"<a><p>{SOURCE}</p></a><pre>{SOURCE}\n{SOURCE}": f"<a><p>{TARGET}</p></a><pre>{TARGET}\n{TARGET}",
+        "": "",
+    }
+    assert server.translate(list(pages), format="html").body["translatedText"] == list(pages.values())
+    odd = [
+        "将H<sub>2</sub>O加热。",
+        "泵&lt;b&gt;打开<img src=x>。",
+        "<b>泵<i>打开</b>阀门</i><![x",
+        "<b>泵" * 99 + "</b>" * 99,
+    ]
+    formula, quoted, crossed, deep = server.translate(odd, format="html").body["translatedText"]
+    assert "H<sub>2</sub>O" in formula and "&lt;b&gt;" in quoted and "<img src=x>" in quoted
+    assert [crossed.count(tag) for tag in ("<b>", "</b>", "<i>", "</i>")] == [1] * 4
+    assert server.translate("<![x y]>泵", format="html").status in (200, 400)  # by the version of Python
+    assert deep.count("<b>") == deep.count("</b>") == 99
 
 
 @pytest.mark.parametrize(
