@@ -155,7 +155,8 @@ cdef class Chart:
         for table in range(self.roots.size()):
             if not (has_own_rule and self.rules.tables[table].fallback):
                 match = self.start_match(table, start, arc, NULL)
-                has_own_rule |= match != &self.no_match and match.prefix.groups != NULL
+                if match != &self.no_match:  # a rule that a feature forbids counts too
+                    has_own_rule |= match.prefix.groups != NULL or self.rules.rules_of(match.prefix).count > 0
                 self.arrive(match)
         return 0
 
