@@ -8,6 +8,7 @@ from itertools import pairwise, product
 
 from hiero.corpus.vocabulary import SENTENCE_END, SENTENCE_START
 from hiero.decode import PythonFeature, Translation
+from hiero.decode.decoder import NoTranslationError
 from hiero.decode.forced import force, reachable_parts
 from hiero.grammar.lattice import Lattice
 from hiero.model.result import Result
@@ -83,7 +84,7 @@ def _through_clause(
 
 
 def derive(result: Result, words: list[str]) -> Result | None:
-    """The best derivation of `words`, over every way to share them among the line's clauses. It is exact."""
+    """The best derivation of `words`, over every way to share them among the line's clauses."""
     items = [
         item
         for plan in result.sentence.plans
@@ -101,13 +102,20 @@ def derive(result: Result, words: list[str]) -> Result | None:
             return None
     if len(words) not in paths:
         return None
-    return rederive(result, [text.split() for text in paths[len(words)][1]])
+    clauses = zip(result.lattices, paths[len(words)][1], strict=True)
+    return replace(result, translations=[force(result.decoder, arcs, text.split(), EFFORT) for arcs, text in clauses])
 
 
-def rederive(result: Result, clauses: Sequence[Sequence[str]]) -> Result:
-    """With the best derivation of the given words for each clause."""
-    pairs = zip(result.lattices, clauses, strict=True)
-    return replace(result, translations=[force(result.decoder, lattice, words, EFFORT) for lattice, words in pairs])
+def rederive(result: Result) -> Result:
+    """With the best derivation of each clause's words."""
+
+    def best(lattice: Lattice, found: Translation) -> Translation:
+        try:
+            return force(result.decoder, lattice, found.words, EFFORT)
+        except NoTranslationError:  # a lattice's span is measured by its shortest parse, which forcing may forbid
+            return found
+
+    return replace(result, translations=list(map(best, result.lattices, result.translations)))
 
 
 class _Likeness(PythonFeature):

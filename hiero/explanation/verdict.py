@@ -51,7 +51,7 @@ def _ranked_lower(margin: float, differences: Sequence[Contribution]) -> str:
 
 def _compare(wanted: str, decoded: Result, derived: Result) -> Verdict:
     """Each at its best derivation: a search that found the right words by a poor one has missed nothing."""
-    own, totals = rederive(decoded, [found.words for found in decoded.translations]), feature_totals(derived)
+    own, totals = rederive(decoded), feature_totals(derived)
     totals.subtract(feature_totals(own))
     differences = tuple(contributions(totals, decoded.decoder.weights))
     margin = sum(part.score for part in differences)
@@ -78,7 +78,7 @@ def _judge_decoder(decoded: Result, wanted: str, alternatives: Sequence[Result])
     nearest, missing = approach(decoded, words)
     for other in (nearest, *alternatives):
         if decoder_words(decoded, other.text) == words:
-            return _compare(wanted, decoded, rederive(decoded, [found.words for found in other.translations]))
+            return _compare(wanted, decoded, rederive(other))
     return _unreachable(wanted, nearest, missing)
 
 

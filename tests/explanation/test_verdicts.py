@@ -61,3 +61,14 @@ def test_the_memory_outranks_the_rules(translator, demo):
 def test_a_search_past_its_effort_is_undecided(translator, monkeypatch):
     monkeypatch.setattr(reach, "EFFORT", 10)
     assert verdict(translator, SENTENCE, "The valve opens.").cause == "undecided"
+
+
+def test_a_word_that_has_a_rule_is_never_copied(translator):
+    assert verdict(translator, "控制器打开阀门。", "The controller opens the 阀门.").cause == "unreachable"
+
+
+def test_a_copy_that_was_romanised_afterwards_is_recognised(translator):
+    lines = (f"泵{word}泵" for word in translator.index.source_words if word.isalpha())
+    results = map(translator.detail, lines)
+    result = next(r for r in results if not r.translations[0].text.isascii() and r.text.isascii())
+    assert reach.derive(result, reach.decoder_words(result, result.text)).text == result.text
