@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Input, Output, Threads
+from hiero.cli.options import Encoding, Input, MemoryLimit, Output, Scheduler, TempDir, Threads
 from hiero.cli.progress import progress_bar
 from hiero.core.errors import InputError
 from hiero.text.files import open_output, read_text_blocks, refuse_overwriting
@@ -32,25 +32,34 @@ def build(
     order: Annotated[int, typer.Option(help="The length of the longest n-grams.")] = 5,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
+    memory: MemoryLimit = None,
+    temp_dir: TempDir = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Estimate an interpolated modified Kneser-Ney model."""
-    from hiero.core.workers import Workers
+    from hiero.core.sizes import memory_limit
+    from hiero.core.spill import Spill
+    from hiero.core.workers import open_workers
     from hiero.corpus.parallel import read_tokenised
     from hiero.corpus.vocabulary import Vocabulary
     from hiero.lm import estimate, pack, write_arpa
 
     refuse_overwriting(output, text)
     words = Vocabulary()
-    with progress_bar("Counting n-grams") as progress:
-        sentences = read_tokenised(text, words, encoding)
-        if not len(words):
-            raise InputError(text, None, "there are no words in it", "Give tokenised text, one sentence on each line")
-        ngrams = estimate(sentences, words, order, progress, Workers(threads))
-    with progress_bar("Writing the model") as progress:
-        if output is None or str(output) == "-" or _names_arpa(output):
-            write_arpa(ngrams, output, threads, progress)
-        else:
-            pack(ngrams).save(output)
+    folder = temp_dir or Path.cwd()  # not the system's, which is often in memory and never shared
+    with Spill(memory_limit(memory), folder).active(), open_workers(scheduler, threads, folder) as workers:
+        with progress_bar("Counting n-grams") as progress:
+            sentences = read_tokenised(text, words, encoding)
+            if not len(words):
+                raise InputError(
+                    text, None, "there are no words in it", "Give tokenised text, one sentence on each line"
+                )
+            ngrams = estimate(sentences, words, order, progress, workers)
+        with progress_bar("Writing the model") as progress:
+            if output is None or str(output) == "-" or _names_arpa(output):
+                write_arpa(ngrams, output, threads, progress)
+            else:
+                pack(ngrams).save(output)
     typer.echo(_describe(ngrams.counts), err=True)
 
 

@@ -5,6 +5,7 @@ asked for is imported, and it imports the stages inside its functions, so that `
 Its `SEVERAL_VALUES`, if any, names the repeatable options that may also be followed by several files.
 """
 
+import errno
 import importlib
 import os
 import sys
@@ -12,6 +13,8 @@ from pathlib import Path
 
 import typer
 
+from hiero.cli.stopping import stop_on_signals
+from hiero.core.atomic import discard_unfinished
 from hiero.core.errors import HieroError
 
 COMMANDS = (
@@ -34,6 +37,7 @@ COMMANDS = (
     "decode",
     "convert",
 )
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _INTERRUPTED = 130  # typer's exit status after Ctrl-C
 
 
@@ -50,17 +54,20 @@ def _application(names: tuple[str, ...]) -> typer.Typer:
 
 def _run(application: typer.Typer, program: str) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's own pool would only spin beside our threads
+    stop_on_signals()
     try:
         application(prog_name=program)
     except SystemExit as leaving:
-        if leaving.code == _INTERRUPTED:  # files are cleaned up by now, and Python would wait for native threads
+        if leaving.code == _INTERRUPTED:  # Python would wait for native threads
+            discard_unfinished()
             os._exit(_INTERRUPTED)
         raise
     except HieroError as error:
         sys.exit(f"error: {error}")
     except OSError as error:
-        reason = error.strerror or error
-        sys.exit(f"error: {error.filename}: {reason}." if error.filename else f"error: {reason}.")
+        place = f"{error.filename}: " if error.filename else ""
+        remedy = " Make room, and run the same command again." if error.errno in _NO_ROOM else ""
+        sys.exit(f"error: {place}{error.strerror or error}.{remedy}")
     except MemoryError:
         sys.exit("error: out of memory. Free some, or use fewer threads or less data.")
 

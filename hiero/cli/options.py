@@ -27,6 +27,12 @@ Glossaries = Annotated[
 UseMemory = Annotated[
     bool, typer.Option("--memory/--no-memory", help="Answer a sentence that is stored with its stored translation.")
 ]
+MemoryLimit = Annotated[
+    str | None, typer.Option(metavar="SIZE", show_default="3/4 of all", help="Such as 8G. The rest goes to disk.")
+]
+TempDir = Annotated[
+    Path | None, typer.Option(exists=True, file_okay=False, help="For what does not fit, and for a cluster to share.")
+]
 Scheduler = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Use this Dask cluster, whose workers share our folders.")
 ]

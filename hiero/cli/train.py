@@ -1,6 +1,5 @@
 """`hiero train`"""
 
-import signal
 import sys
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Objective, References, Rounds, Scheduler, Seed, Threads, Tuner
+from hiero.cli.options import Encoding, MemoryLimit, Objective, References, Rounds, Scheduler, Seed, Threads, Tuner
 from hiero.cli.progress import progress_bar
 from hiero.cli.tokenize import Dictionary
 from hiero.core.progress import Progress
@@ -81,9 +80,7 @@ def command(
     encoding: Encoding = "utf-8",
     seed: Seed = 0,
     threads: Threads = None,
-    memory: Annotated[
-        str | None, typer.Option(metavar="SIZE", show_default="3/4 of all", help="Such as 8G. The rest goes to disk.")
-    ] = None,
+    memory: MemoryLimit = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Train and tune a model on raw parallel text."""
@@ -92,7 +89,6 @@ def command(
     from hiero.text.options import TextOptions
     from hiero.text.standalone import read_terms
 
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that the partial folder is removed
     report = train(
         source,
         target,

@@ -1,12 +1,13 @@
 """`hiero translate`"""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Glossaries, Output, PopLimit, Threads, UseMemory
+from hiero.cli.options import Encoding, Glossaries, Output, PopLimit, Scheduler, Threads, UseMemory
 from hiero.cli.progress import progress_bar
 from hiero.core.errors import HieroError
 
@@ -57,6 +58,7 @@ def command(
     pop_limit: PopLimit = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Translate raw text line for line, or a .txt, .docx, XLIFF or patent XML document, or a folder of documents."""
     from hiero.core.atomic import check_writable
@@ -83,21 +85,28 @@ def command(
     translator = Translator(
         model, glossary=glossary, encoding=encoding, memory=memory, threads=threads, pop_limit=pop_limit
     )
-    if kind == "folder" and output:
-        from hiero.documents.folders import translate_folder
+    with translator.on_cluster(scheduler) if scheduler else nullcontext(translator) as translator:
+        if kind == "folder" and output:
+            from hiero.documents.folders import translate_folder
 
-        found = translate_folder(translator, source, output, encoding=encoding, force=force, on_document=_tell)
-    else:
-        with progress_bar("Translating", shown=output is not None) as progress:
-            found = [
-                translate_document(
-                    translator, source, output, format=kind, encoding=encoding, check=bool(report), progress=progress
-                )
-            ]
-        if report:
-            _tell("translated", found[0])
-        elif found[0].notes:
-            print(*found[0].notes, sep="\n", file=sys.stderr)
+            found = translate_folder(translator, source, output, encoding=encoding, force=force, on_document=_tell)
+        else:
+            with progress_bar("Translating", shown=output is not None) as progress:
+                found = [
+                    translate_document(
+                        translator,
+                        source,
+                        output,
+                        format=kind,
+                        encoding=encoding,
+                        check=bool(report),
+                        progress=progress,
+                    )
+                ]
+            if report:
+                _tell("translated", found[0])
+            elif found[0].notes:
+                print(*found[0].notes, sep="\n", file=sys.stderr)
     if report:
         from hiero.checks.report import write_report
 

@@ -1,13 +1,12 @@
 """`hiero tune`"""
 
-import signal
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Objective, References, Rounds, Seed, Threads, Tuner
+from hiero.cli.options import Encoding, MemoryLimit, Objective, References, Rounds, Scheduler, Seed, Threads, Tuner
 from hiero.cli.train import stage_progress
 from hiero.tune.options import TuningOptions
 
@@ -28,12 +27,13 @@ def command(
     encoding: Encoding = "utf-8",
     seed: Seed = 0,
     threads: Threads = None,
+    memory: MemoryLimit = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Tune a model's weights again, on other text or for another metric."""
     from hiero.model.folder import PREVIOUS_SETTINGS
     from hiero.model.retuning import KNOWN_PAIRS, retune
 
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that partial files are removed
     report = retune(
         model,
         dev,
@@ -43,6 +43,8 @@ def command(
         encoding=encoding,
         seed=seed,
         threads=threads,
+        memory=memory,
+        scheduler=scheduler,
         progress=stage_progress,
     )
     if report.notes[KNOWN_PAIRS]:

@@ -10,6 +10,7 @@ from pathlib import Path
 from hiero.core.errors import InputError
 
 _NAME_END = 50  # characters: enough for the suffixes, and within every limit on the length of a name
+_unfinished: set[Path] = set()
 
 
 @contextmanager
@@ -30,6 +31,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     except OSError as error:
         problem = f"it cannot be written ({str(error.strerror).lower()})"
         raise InputError(path, None, problem, "Choose another path") from None
+    _unfinished.add(partial)
     try:
         if final.exists():  # a private file stays private
             partial.chmod(final.stat().st_mode | stat.S_IWUSR)
@@ -37,6 +39,14 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         partial.replace(final)
     finally:
         partial.unlink(missing_ok=True)
+        _unfinished.discard(partial)
+
+
+def discard_unfinished() -> None:
+    """Remove what any thread is still writing, for a process that is about to end without unwinding."""
+    for partial in list(_unfinished):
+        with suppress(OSError):
+            partial.unlink()
 
 
 def check_writable(path: str | os.PathLike[str]) -> None:

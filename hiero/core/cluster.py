@@ -35,37 +35,49 @@ class _SharedArray:
         return np.load(self.path, mmap_mode="r")
 
 
+def _new_key() -> str:
+    return f"hiero-{secrets.token_hex(8)}"
+
+
 def _fill_worker(function: Callable[[Item, int, Progress], Result], item: Item) -> Result:
     return function(item, distributed.get_worker().state.nthreads, silent)
 
 
-def _check_worker(folder: Path | None, version: str) -> None:
+def _run_task(version: str, folder: Path, function: Callable[..., Result], item: object, *shared: object) -> Result:
+    """Every task checks its worker, since workers may join at any time."""
     if code_version() != version:
         raise HieroError("A worker has another version of Hiero. Install the same one on every machine.")
-    if folder and not folder.exists():
+    if not folder.exists():
         raise HieroError(f"A worker cannot reach {folder}. Use a folder that has the same path on every machine.")
+    return function(item, *shared)
 
 
 class Cluster(Workers):
     """`threads` are for what this process does itself."""
 
-    def __init__(self, client: distributed.Client, threads: int | None, folder: Path | None) -> None:
+    sentences_a_task = 25
+
+    def __init__(self, client: distributed.Client, threads: int | None, folder: Path) -> None:
         super().__init__(threads)
         self.client, self.folder = client, folder
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    def map(
+        self, function: Callable[..., Result], items: Iterable[Item], *shared: distributed.Future
+    ) -> Iterator[Result]:
         pending: deque[distributed.Future] = deque()
         try:
             for number, item in enumerate(items):
                 if number % 16 == 0:  # workers may come and go
                     ahead = 3 * max(sum(self.client.nthreads().values()), 1)
                 # Bound to the function, an item is not searched for Dask's keys and futures.
-                key = f"hiero-{secrets.token_hex(8)}"
-                pending.append(self.client.submit(partial(function, item), key=key, priority=-number))
+                task = partial(_run_task, code_version(), self.folder, function, item)
+                pending.append(self.client.submit(task, *shared, key=_new_key(), priority=-number))
                 while len(pending) > ahead:
                     yield pending.popleft().result()
             while pending:
                 yield pending.popleft().result()
+        except ModuleNotFoundError as error:
+            raise HieroError(f"A worker lacks the package {error.name}. Install Hiero on every machine.") from None
         except distributed.KilledWorker:
             remedy = "Give the workers more memory, and run the same command again"
             raise HieroError(f"One task has killed every worker that tried it. {remedy}.") from None
@@ -81,8 +93,10 @@ class Cluster(Workers):
 
     @contextmanager
     def sharing(self, load: Callable[..., Any], *arguments: Any, processes: int | None = None) -> Iterator[SharingMap]:
-        key, loader = secrets.token_hex(8), partial(load, *arguments)
-        yield lambda function, items: self.map(partial(call_with_loaded, key, loader, function), items)
+        # As a task's result, the loader goes to each worker once, and outlives any of them.
+        key = _new_key()
+        loader = self.client.submit(partial(partial, load, *arguments), key=key)
+        yield lambda function, items: self.map(partial(call_with_loaded, key, function), items, loader)
         with suppress(OSError):
             self.client.run(unload, key, on_error="ignore")
 
@@ -94,7 +108,7 @@ class Cluster(Workers):
 
 
 @contextmanager
-def connect(address: str, threads: int | None, folder: Path | None) -> Iterator[Cluster]:
+def connect(address: str, threads: int | None, folder: Path) -> Iterator[Cluster]:
     """`address` is a scheduler's, or the path of its --scheduler-file."""
     place = {"scheduler_file": address} if Path(address).is_file() else {"address": address}
     try:
@@ -105,9 +119,6 @@ def connect(address: str, threads: int | None, folder: Path | None) -> Iterator[
     with client:
         if not client.nthreads():
             logging.getLogger("hiero").warning("Waiting for a worker to join %s", address)
-        cluster = Cluster(client, threads, folder)
-        try:
-            list(cluster.map(partial(_check_worker, folder and folder.resolve()), [code_version()]))
-        except ModuleNotFoundError:
-            raise HieroError("A worker lacks Hiero. Install it on every machine.") from None
+        cluster = Cluster(client, threads, folder.resolve())
+        list(cluster.map(bool, [None]))  # so that a wrong set-up shows before any long stage
         yield cluster

@@ -1,6 +1,6 @@
 """Where the shards of a job run: on this machine's cores, or on a Dask cluster that shares its folders.
 
-    with open_workers(scheduler, threads) as workers, workers.sharing(load_model, path) as run:
+    with open_workers(scheduler, threads, folder) as workers, workers.sharing(load_model, path) as run:
         for result in run(translate, shards):  # translate(model, shard)
 
 Functions and their arguments must be picklable. Large data goes by the path of a file.
@@ -14,6 +14,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -25,13 +26,15 @@ from hiero.core.progress import Progress
 SharingMap = Callable[[Callable[[Any, Any], Any], Iterable[Any]], Iterator[Any]]
 
 _loaded: dict[str, object] = {}  # in a worker process: what `sharing` has loaded, by its key
+_MOST_LOADED = 3  # runs may share a cluster
 _loading = threading.Lock()
 
 
-def call_with_loaded(key: str, load: Callable[[], Any], function: Callable[[Any, Item], Result], item: Item) -> Result:
+def call_with_loaded(key: str, function: Callable[[Any, Item], Result], item: Item, load: Callable[[], Any]) -> Result:
     with _loading:
         if key not in _loaded:
-            _loaded.clear()  # a run that was killed could not
+            for stale in list(_loaded)[: 1 - _MOST_LOADED]:  # a run that is killed cannot unload
+                unload(stale)
             _loaded[key] = load()
         shared = _loaded[key]
     return function(shared, item)
@@ -56,8 +59,15 @@ def _follow_parent(parent: int) -> None:
 class Workers:
     """This machine. Every method gives its results in the order of the items."""
 
+    sentences_a_task = 1
+
     def __init__(self, threads: int | None = None) -> None:
         self.threads = thread_count(threads)
+
+    def batches(self, sentences: Iterable[Item]) -> Iterator[list[Item]]:
+        """Runs of sentences, each long enough to be worth sending to a worker to translate."""
+        rest = iter(sentences)
+        return iter(lambda: list(islice(rest, self.sentences_a_task)), [])
 
     def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         """For a function that releases the GIL."""
@@ -87,7 +97,7 @@ class Workers:
         from loky import ProcessPoolExecutor  # unlike multiprocessing's, it does not run the user's script again
 
         pool = ProcessPoolExecutor(count, initializer=_follow_parent, initargs=(os.getpid(),))
-        call = partial(pool.submit, call_with_loaded, secrets.token_hex(8), partial(load, *arguments))
+        call = partial(pool.submit, call_with_loaded, secrets.token_hex(8), load=partial(load, *arguments))
         try:
             yield lambda function, items: ordered_map(
                 lambda item: call(function, item).result(), items, 2 * count, ahead=2, interruptible=True
@@ -100,9 +110,7 @@ class Workers:
         return nullcontext(array)
 
 
-def open_workers(
-    scheduler: str | None, threads: int | None, folder: Path | None = None
-) -> AbstractContextManager[Workers]:
+def open_workers(scheduler: str | None, threads: int | None, folder: Path) -> AbstractContextManager[Workers]:
     """This machine, or the cluster at the address `scheduler`, whose workers must be able to reach `folder`."""
     if scheduler is None:
         return nullcontext(Workers(threads))

@@ -4,19 +4,20 @@ findings = translate_document(Translator("model"), "patent.docx", "patent.en.doc
 """
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
+from dataclasses import replace
 from functools import partial
 
 from hiero.checks.findings import Collector, Findings
-from hiero.checks.sentences import SentenceChecker
+from hiero.checks.sentences import Checked, SentenceChecker
 from hiero.core.errors import HieroError, InputError
-from hiero.core.parallel import ordered_map
 from hiero.core.progress import Progress, silent
 from hiero.documents.formats import FORMATS, format_of
 from hiero.documents.job import Job
-from hiero.documents.passage import Passage, Translated
+from hiero.documents.passage import Mark, Passage, Translated
 from hiero.documents.text import translate_text
-from hiero.documents.translating import PassageTranslator
+from hiero.documents.translating import Outcome, PassageTranslator
 from hiero.model.translator import Translator
 from hiero.text.files import StrPath, open_output, read_lines, refuse_overwriting
 
@@ -47,6 +48,25 @@ _TRANSLATORS: dict[str, Callable[[Job], Iterator[bytes]]] = {
 }
 
 
+def _checker(check: bool, translator: Translator) -> SentenceChecker | None:
+    return SentenceChecker(translator.text, translator.glossary) if check else None
+
+
+def _passage_translator(check: bool, translator: Translator) -> Callable[[Passage], tuple[list[Mark], Outcome]]:
+    translate = PassageTranslator(translator, _checker(check, translator))
+    return lambda passage: (passage.marks, translate(passage))
+
+
+def _line_translator(check: bool, translator: Translator) -> Callable[[tuple[int, str]], tuple[str, list[Checked]]]:
+    checker = _checker(check, translator)
+
+    def translate(numbered: tuple[int, str]) -> tuple[str, list[Checked]]:
+        result = translator.detail(numbered[1])
+        return result.text, checker(result, f"line {numbered[0]}") if checker else []
+
+    return translate
+
+
 def translate_document(
     translator: Translator,
     source: StrPath,
@@ -63,25 +83,34 @@ def translate_document(
         raise HieroError(f"There is no format {format!r}. Choose one of: {', '.join(FORMATS)}.")
     refuse_overwriting(output, source)
     collector = Collector(os.fspath(source))
-    checker = SentenceChecker(translator.text, translator.glossary) if check else None
-    translate_passage = PassageTranslator(translator, checker)
 
     def translate(passages: Iterable[Passage]) -> Iterator[Translated]:
         total, changed = len(passages) if isinstance(passages, Sized) else None, False
-        outcomes = ordered_map(lambda one: (one.place, translate_passage(one)), passages, translator.threads, ahead=16)
-        for done, (place, outcome) in enumerate(outcomes, 1):
+        originals = deque[Passage]()
+
+        def bare(passage: Passage) -> Passage:
+            """The document's elements cannot go to another process."""
+            originals.append(passage)
+            return replace(passage, marks=[replace(mark, wrapper=None, before=[], after=[]) for mark in passage.marks])
+
+        outcomes = translator.map(partial(_passage_translator, check), map(bare, passages))
+        for done, (marks, outcome) in enumerate(outcomes, 1):
+            passage = originals.popleft()
+            own, parts = dict(zip(marks, passage.marks, strict=True)), outcome.translated.content
+            content = [part if isinstance(part, str) else part._replace(mark=own[part.mark]) for part in parts]
             collector.add(outcome.sentences)
-            collector.add_unplaced(place, outcome.unplaced)
+            collector.add_unplaced(passage.place, outcome.unplaced)
             changed = changed or outcome.translated.changed
             progress(done, total)
-            yield outcome.translated
+            yield outcome.translated._replace(content=content)
         if not changed and total != 0:
             collector.note(f"It has no text in the model's source language, {translator.source_language}.")
 
     def lines() -> Iterator[bytes]:
-        for number, result in enumerate(translator.details(read_lines(source, encoding)), 1):
-            collector.add(checker(result, f"line {number}") if checker else ())
-            yield f"{result.text}\n".encode()
+        numbered = enumerate(read_lines(source, encoding), 1)
+        for text, checked in translator.map(partial(_line_translator, check), numbered):
+            collector.add(checked)
+            yield f"{text}\n".encode()
 
     job = Job(source, encoding, translator.source_language, translator.target_language, translate, collector.note)
     with open_output(output) as file:

@@ -1,29 +1,18 @@
-"""The sentences to tune on: choosing them, keeping them apart from the training text, and decoding them.
+"""The sentences to tune on: choosing them, and keeping them apart from the training text.
 
 A model that has seen its dev sentences learns to trust long rules and the language model far too much.
 """
 
-import copy
 import os
 from collections.abc import Iterable, Sequence
-from functools import cache
 from itertools import compress
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
-from hiero.core.parallel import ordered_map
-from hiero.core.progress import Progress
 from hiero.corpus.parallel import check_same_length
-from hiero.corpus.pipeline import Sentence, TextPipeline
-from hiero.decode import Decoder, Translation
-from hiero.grammar.lattice import Lattice
 from hiero.model.inputs import Bitext, Text, TextSource
-from hiero.tune.metrics import METRICS, Metric
-from hiero.tune.pool import Decoded
-from hiero.tune.scoring import bleu_tokeniser
 
 Pair = tuple[str, ...]  # a source and its references; all but the first of those may be blank
 
@@ -91,49 +80,3 @@ def split(candidates: Sequence[Pair], corpus: Bitext, monolingual: Sequence[str]
     if 4 * seen.sum() > len(pairs):
         return Split(pairs, hidden_pairs, hidden_monolingual)
     return Split(list(compress(pairs, ~seen)), np.zeros_like(hidden_pairs), np.zeros_like(hidden_monolingual))
-
-
-class _Example(NamedTuple):
-    sentence: Sentence
-    lattice: Lattice
-    references: list[str]  # in the decoder's words
-    scored_references: list[str]  # in sacreBLEU's
-
-
-class DevSet:
-    def __init__(self, pairs: Iterable[Pair], text: TextPipeline, metric: Metric = METRICS["bleu"]) -> None:
-        self.text, self.metric, self.tokenise = text, metric, bleu_tokeniser(text.target_language)
-        # Placeholders are the only words with capitals, and each stands for about one token.
-        self.recut = cache(lambda word: self.tokenise(word) if word == word.lower() else word)
-        self.examples = []
-        for source, *targets in pairs:
-            sentence, targets = text.read(source, whole=True), list(filter(str.strip, targets))
-            if sentence.pieces:
-                references = [" ".join(text.target_words(target, sentence)) for target in targets]
-                scored = list(map(self.tokenise, targets))
-                self.examples.append(_Example(sentence, Lattice(sentence.pieces[0]), references, scored))
-
-    def __len__(self) -> int:
-        return len(self.examples)
-
-    def decode(self, decoder: Decoder, threads: int | None, progress: Progress, count: int = 100) -> list[Decoded]:
-        """Each sentence's `count` best translations."""
-
-        def listed(example: _Example) -> tuple[Translation, sparse.csr_array, NDArray[np.float32]]:
-            nbest = decoder.nbest(example.lattice, count)
-            statistics = self.metric.statistics(nbest.texts, example.references, self.recut)
-            return nbest.best, sparse.csr_array(nbest.features), statistics
-
-        decoded = []
-        for example, (best, rows, counts) in zip(
-            self.examples, ordered_map(listed, self.examples, threads), strict=True
-        ):
-            output = self.tokenise(self.text.write(example.sentence, [best]))
-            decoded.append(Decoded(rows, counts, self.metric.statistics([output], example.scored_references)[0]))
-            progress(len(decoded), len(self))
-        return decoded
-
-    def select(self, rows: slice) -> Self:
-        fewer = copy.copy(self)
-        fewer.examples = self.examples[rows]
-        return fewer

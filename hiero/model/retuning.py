@@ -7,14 +7,15 @@ from pathlib import Path
 
 from hiero.core.atomic import replacing
 from hiero.core.errors import HieroError, InputError
+from hiero.core.sizes import memory_limit
+from hiero.core.workers import open_workers
 from hiero.model import dev_set
 from hiero.model.folder import PREVIOUS_SETTINGS, REPORT, SETTINGS, Settings, share_folder
 from hiero.model.inputs import TextSource
 from hiero.model.publishing import new_model
 from hiero.model.report import Meter, Report, StageProgress, no_progress
-from hiero.model.system import Parts, make_decoder
 from hiero.model.translator import Translator
-from hiero.model.tuning import CACHE_BYTES, tune_decoder
+from hiero.model.tuning import tune_model
 from hiero.text.files import StrPath
 from hiero.text.terms import text_key
 from hiero.tune.options import TuningOptions
@@ -32,13 +33,15 @@ def retune(
     encoding: str = "utf-8",
     seed: int = 0,
     threads: int | None = None,
+    memory: str | int | None = None,
+    scheduler: str | None = None,
     progress: StageProgress = no_progress,
 ) -> Report:
     """Tune the model in the folder `model` on `dev`, a source text and a target text, each a path or a list of lines.
 
     Its weights change only if others do better. With `output`, a tuned copy is written there instead.
     """
-    folder, report, translator = Path(model), Report(), Translator(model)
+    folder, report, translator, limit = Path(model), Report(), Translator(model), memory_limit(memory)
     pairs = _unseen_pairs(translator, dev, references, encoding, seed, report)
     with ExitStack() as stack:
         if output is not None:
@@ -51,14 +54,19 @@ def retune(
         with replacing(folder / REPORT) as new_report:  # which fails now, not after tuning, if the folder is read-only
             settings = Settings.load(folder)
             meter = Meter()
-            with progress("Tuning") as bar:
-                decoder = make_decoder(Parts.load(folder), settings, cache_bytes=CACHE_BYTES)
-                options = tuning or TuningOptions()
-                weights = tune_decoder(
-                    decoder, translator.text, pairs, options, report, seed, threads, bar, tuned_before=True
+            with open_workers(scheduler, threads, folder) as workers, progress("Tuning") as bar:
+                weights = tune_model(
+                    folder,
+                    pairs,
+                    tuning or TuningOptions(),
+                    report,
+                    seed=seed,
+                    workers=workers,
+                    memory=limit,
+                    progress=bar,
+                    tuned_before=True,
                 )
             report.costs["Tuning"] = meter.cost()
-            report.weights_changed = weights != decoder.weights
             if report.weights_changed:
                 _replace_weights(folder, settings, weights)
             earlier = (folder / REPORT).read_bytes() if (folder / REPORT).exists() else b""

@@ -1,16 +1,20 @@
 """Raw text in, raw text out."""
 
+import copy
 import hashlib
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import compress
+from itertools import chain, compress
+from operator import attrgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, overload
+from typing import TYPE_CHECKING, NamedTuple, TypeVar, overload
 
 from hiero.core.errors import DamagedFileError
-from hiero.core.parallel import ordered_map, thread_count
+from hiero.core.parallel import Item, ordered_map, thread_count
+from hiero.core.workers import SharingMap, Workers, open_workers
 from hiero.decode import Decoder, Translation
 from hiero.grammar.lattice import Lattice
 from hiero.memory.corrections import Corrections, Stamp, Update, stamp_of
@@ -23,9 +27,13 @@ from hiero.text.files import StrPath
 from hiero.text.glossary import GlossarySource, read_glossaries
 from hiero.text.reader import Reader
 from hiero.text.spans import RawSpans, Span
+from hiero.text.terms import Term
 
 if TYPE_CHECKING:
     from hiero.model.updating import Updater
+
+Answer = TypeVar("Answer")
+Preparation = Callable[["Translator"], Callable[[Item], Answer]]
 
 
 class _State(NamedTuple):
@@ -37,6 +45,10 @@ class _State(NamedTuple):
     reader: Reader
     recall: Recall
     decoder: Decoder
+
+
+def _answer_all(prepare: Preparation[Item, Answer], translator: "Translator", items: list[Item]) -> list[Answer]:
+    return list(map(prepare(translator), items))
 
 
 class Translator:
@@ -61,6 +73,7 @@ class Translator:
         settings = Settings.load(Path(path))
         self.settings = replace(settings, pop_limit=pop_limit or settings.pop_limit)
         self.threads, self.uses_memory = threads, memory
+        self._cluster: tuple[Workers, SharingMap] | None = None
         self.parts = Parts.load(folder)
         self.text, self.index = self.parts.text, self.parts.index
         self.source_language, self.target_language = languages = self.text.source_language, self.text.target_language
@@ -118,7 +131,32 @@ class Translator:
 
     def stream(self, lines: Iterable[str]) -> Iterator[str]:
         """The translations in input order, each as soon as it is ready."""
-        return ordered_map(self._translate, [lines] if isinstance(lines, str) else lines, self.threads, ahead=16)
+        return self.map(attrgetter("_translate"), [lines] if isinstance(lines, str) else lines)
+
+    def map(self, prepare: Preparation[Item, Answer], items: Iterable[Item]) -> Iterator[Answer]:
+        """`prepare(translator)(item)` for each item, in order, on all threads or on the cluster."""
+        if self._cluster is None:
+            return ordered_map(prepare(self), items, self.threads, ahead=16)
+        workers, run = self._cluster
+        return chain.from_iterable(run(partial(_answer_all, prepare), workers.batches(items)))
+
+    @contextmanager
+    def on_cluster(self, scheduler: str) -> Iterator["Translator"]:
+        """A translator that sends lists, streams and documents to a Dask cluster, whose workers can read the model."""
+        shared, settings = copy.copy(self), (self.uses_memory, self.settings.pop_limit, self.glossary)
+        with (
+            open_workers(scheduler, self.threads, self.folder) as workers,
+            workers.sharing(Translator._replica, self.folder, *settings) as run,
+        ):
+            shared._cluster = workers, run
+            yield shared
+
+    @classmethod
+    def _replica(cls, folder: Path, memory: bool, pop_limit: int, glossary: list[Term]) -> "Translator":
+        replica = cls(folder, memory=memory, pop_limit=pop_limit)
+        replica.glossary = glossary
+        replica._last_state = replica._load_state()
+        return replica
 
     def _translate(self, text: str) -> str:
         if not isinstance(text, str):

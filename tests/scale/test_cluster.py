@@ -1,0 +1,115 @@
+"""A real scheduler and worker processes, on the loopback address."""
+
+import json
+import socket
+import threading
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import hiero
+from hiero.core.errors import HieroError
+from hiero.core.ragged import Ragged
+from hiero.core.workers import Workers, open_workers
+from hiero.corpus.vocabulary import Vocabulary
+from hiero.lm import estimate, partitions
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0, "silence_logs": 50}
+    with distributed.LocalCluster(n_workers=0, processes=True, **options) as cluster:
+        yield cluster.scheduler_address
+
+
+@pytest.fixture(scope="module")
+def worker(scheduler, start_python, tmp_path_factory):
+    """Starts one, which is killed when the block ends."""
+
+    @contextmanager
+    def start():
+        options = ["--host", "127.0.0.1", "--nthreads", 1, "--no-nanny", "--no-dashboard", "--memory-limit", 0]
+        options += ["--local-directory", tmp_path_factory.mktemp("worker")]
+        with start_python("-m", "distributed.cli.dask_worker", scheduler, *options) as process:
+            try:
+                assert any("Registered to" in line for line in process.stderr)
+                threading.Thread(target=process.stderr.read, daemon=True).start()
+                yield process
+            finally:
+                process.kill()
+
+    return start
+
+
+@pytest.fixture(scope="module")
+def cluster(scheduler, worker):
+    with worker():
+        yield scheduler
+
+
+def test_training_gives_the_local_model_although_a_worker_is_killed(
+    cluster, worker, demo, demo_model, contents, tmp_path
+):
+    with worker() as doomed:
+
+        @contextmanager
+        def progress(stage):
+            yield lambda done, total: stage == "Tuning" and doomed.kill()
+
+        hiero.train(
+            "zh", "en", (demo["train.zh"], demo["train.en"]), tmp_path / "m", scheduler=cluster, progress=progress
+        )
+        assert doomed.wait() < 0
+    assert contents(tmp_path / "m") == contents(demo_model)
+
+
+def test_lines_and_their_report_are_the_local_ones(cluster, demo, demo_model, run_hiero, tmp_path):
+    (glossary := tmp_path / "terms.tsv").write_text("阀门\tgate\n", "utf-8")
+    text = "\n".join([*demo["test.zh"], "", *demo["train.zh"][:50]])
+    options = ["translate", demo_model, "--glossary", glossary, "--no-memory", "--report"]
+    local = run_hiero(*options, tmp_path / "local.json", stdin=text).stdout
+    assert "gate" in local
+    assert run_hiero(*options, tmp_path / "far.json", "--scheduler", cluster, stdin=text).stdout == local
+    assert json.loads((tmp_path / "far.json").read_bytes()) == json.loads((tmp_path / "local.json").read_bytes())
+
+
+def test_a_document_keeps_its_markup(cluster, demo_model, tmp_path):
+    from hiero.documents.files import translate_document
+
+    (source := tmp_path / "patent.xml").write_text(
+        "<patent-document><description><p>基站向<b>服务器</b>发送请求。</p></description></patent-document>", "utf-8"
+    )
+    translator = hiero.Translator(demo_model)
+    translate_document(translator, source, tmp_path / "local.xml")
+    with translator.on_cluster(cluster) as shared:
+        translate_document(shared, source, tmp_path / "far.xml")
+        assert shared.translate(["将溶液加热至65℃。"]) == translator.translate(["将溶液加热至65℃。"])
+    assert (tmp_path / "far.xml").read_bytes() == (tmp_path / "local.xml").read_bytes()
+    assert b"server</b>" in (tmp_path / "far.xml").read_bytes()
+
+
+def test_ngrams_are_counted_as_they_are_locally(cluster, monkeypatch, tmp_path):
+    monkeypatch.setattr(partitions, "PARTITION_WORDS", 500)
+    words = Vocabulary(map(str, range(30)))
+    text = Ragged.from_rows(np.random.default_rng(0).integers(30, size=(300, 8)).tolist())
+    with open_workers(cluster, 1, tmp_path) as workers:
+        far = estimate(text, words, 4, workers=workers)
+    for ours, theirs in zip(estimate(text, words, 4, workers=Workers(1)).levels, far.levels, strict=True):
+        np.testing.assert_equal(tuple(ours), tuple(theirs))
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_wrong_set_up_is_named(cluster, monkeypatch, tmp_path):
+    with pytest.raises(HieroError, match="cannot reach"), open_workers(cluster, 1, tmp_path / "absent"):
+        pass
+    with open_workers(cluster, 1, tmp_path) as workers, pytest.raises(HieroError, match="not a Hiero model"):
+        list(workers.map(hiero.Translator, [tmp_path]))
+    monkeypatch.setattr("hiero.core.cluster._CONNECTION_SECONDS", 0.2)
+    with ExitStack() as stack, pytest.raises(HieroError, match="No Dask scheduler"):
+        closed = stack.enter_context(socket.socket())
+        closed.bind(("127.0.0.1", 0))
+        stack.enter_context(open_workers(f"tcp://127.0.0.1:{closed.getsockname()[1]}", 1, Path()))
