@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from hiero.documents.files import translate_document as translate_document
     from hiero.documents.folders import translate_folder as translate_folder
     from hiero.explanation.explain import explain as explain
+    from hiero.forced.settings import ForcedAlignment as ForcedAlignment
     from hiero.grammar import CorpusIndex as CorpusIndex
     from hiero.grammar import load_grammar as load_grammar
     from hiero.lm import LanguageModel as LanguageModel
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 _MODULES = {
     "CorpusIndex": "hiero.grammar",
     "Decoder": "hiero.decode",
+    "ForcedAlignment": "hiero.forced.settings",
     "HieroError": "hiero.core.errors",
     "InputError": "hiero.core.errors",
     "LanguageModel": "hiero.lm",

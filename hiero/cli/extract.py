@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 
 from hiero.cli.grammar_options import Dialect, KeepEntities
+from hiero.cli.forced import CountWeight, ForcedModel, ForcedNbest, Singletons, forced_settings
 from hiero.cli.options import Encoding, Output, Threads
 from hiero.cli.progress import progress_bar
 from hiero.core.errors import HieroError
@@ -73,6 +74,13 @@ def command(
     max_rules: Annotated[int | None, typer.Option(min=1, help="Keep a source side's most frequent rules.")] = None,
     smoothing: Annotated[Smoothing, typer.Option(case_sensitive=False, help="Of the counts.")] = Smoothing.none,
     features: Annotated[str | None, typer.Option(metavar="NAME,...", help="The features to write.")] = None,
+    forced_alignment: ForcedModel = None,
+    singletons: Singletons = None,
+    forced_nbest: ForcedNbest = None,
+    count_weight: CountWeight = None,
+    sense_similarity: Annotated[
+        bool, typer.Option("--sense-similarity", help="Add the feature Sense: how alike the sides' contexts are.")
+    ] = False,
     anchor: Annotated[
         list[str] | None, typer.Option(metavar="WORD", help="A word that rules may only carry over. May be repeated.")
     ] = None,
@@ -85,11 +93,14 @@ def command(
     """Extract and score a grammar from tokenised, word-aligned text."""
     from hiero.corpus.links import read_links
     from hiero.corpus.parallel import ParallelCorpus, read_tokenised
+    from hiero.forced.alignment import force_align
     from hiero.grammar.extraction import Extraction
-    from hiero.grammar.features import CHIANG_FEATURES, COUNTS, ORIENTATIONS, PROBABILITIES
+    from hiero.grammar.features import CHIANG_FEATURES, COUNTS, FORCED, ORIENTATIONS, PROBABILITIES
     from hiero.grammar.files import write_packed, write_texts
     from hiero.grammar.limits import CHIANG, LONGEST_SPAN, MOSES, PHRASES
+    from hiero.grammar.sense_table import learn_senses
     from hiero.grammar.writer import GrammarWriter
+    from hiero.phrase.reordering import DEFAULT_DISTORTION_LIMIT
 
     if packed and (output is None or str(output) == "-"):
         raise HieroError("A packed grammar cannot go to standard output. Name a file with -o.")
@@ -114,10 +125,15 @@ def command(
     given |= {"min_gap": min_gap, "slack": slack, "gap_slack": gap_slack, "shared_counts": shared_counts}
     limits = replace(limits, **{name: value for name, value in given.items() if value is not None})
     memory_bytes = None if memory is None else parse_size(memory)
+    forced = forced_settings(forced_alignment, singletons, forced_nbest, count_weight)
 
     # Moses and Joshua expect values by position, and Moses has a field for the counts.
     text_dialect = Dialect.cdec if packed else dialect
     names = features.split(",") if features else list(CHIANG_FEATURES if text_dialect == "cdec" else PROBABILITIES)
+    added = [*(FORCED if forced and not forced.prunes else ()), *["Sense"] * sense_similarity]
+    names += [name for name in added if name not in names]
+    if forced is None and set(FORCED) & set(names):
+        raise HieroError(f"The features {', '.join(FORCED)} need --forced-alignment. Add that, or leave them out.")
     counts = COUNTS if text_dialect == "moses" else ()
     unnamed = [] if text_dialect == "cdec" else [name for name in names if name not in counts]
     names = [*unnamed, *counts] if counts else names
@@ -127,20 +143,29 @@ def command(
     corpus = ParallelCorpus.read(source, target, encoding)
     if text_dialect == "moses" and not keep_entities and any(map(corpus.target_words.__contains__, _ENTITIES)):
         print("note: &amp; and the like are escaped again; for text from Moses add --keep-entities", file=sys.stderr)
+    aligned = corpus, read_links(links, corpus, encoding), limits
+    wanted = None if filter is None else read_tokenised(filter, corpus.source_words, encoding, grow=False)
+    options: dict[str, Any] = {"anchored": anchor or (), "memory": memory_bytes, "temp_dir": temp_dir, "threads": threads}
+    count_model = senses = None
+    if forced:
+        jumps = 0 if limits.max_gaps else DEFAULT_DISTORTION_LIMIT
+        with progress_bar("Forced alignment") as progress:
+            count_model, coverage = force_align(*aligned, forced, distortion_limit=jumps, progress=progress, **options)
+        print(f"Forced alignment: {coverage}", file=sys.stderr)
+    if "Sense" in names:
+        with progress_bar("Senses") as progress:
+            senses = learn_senses(*aligned, progress=progress, **options)
     extraction = Extraction(
-        corpus,
-        read_links(links, corpus, encoding),
-        limits,
+        *aligned,
         features=names,
-        anchored=anchor or (),
-        wanted=None if filter is None else read_tokenised(filter, corpus.source_words, encoding, grow=False),
+        wanted=wanted,
         min_count=min_count,
         min_gapped_count=min_gapped_count,
         max_rules=max_rules,
         smooth=smoothing == Smoothing.good_turing,
-        memory=memory_bytes,
-        temp_dir=temp_dir,
-        threads=threads,
+        count_model=count_model,
+        senses=senses,
+        **options,
     )
     with progress_bar("Extracting rules") as progress:
         if packed and output is not None:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from hiero.cli.forced import CountWeight, ForcedModel, ForcedNbest, Singletons, forced_settings
 from hiero.cli.options import Encoding, MemoryLimit, Objective, References, Rounds, Scheduler, Seed, Threads, Tuner
 from hiero.cli.progress import progress_bar
 from hiero.cli.tokenize import Dictionary
@@ -70,6 +71,13 @@ def command(
     class_model: Annotated[
         bool | None, typer.Option(show_default=_IF_LARGE, help="Add a language model of word classes.")
     ] = None,
+    forced_alignment: ForcedModel = None,
+    singletons: Singletons = None,
+    forced_nbest: ForcedNbest = None,
+    count_weight: CountWeight = None,
+    sense_similarity: Annotated[
+        bool | None, typer.Option(show_default="no", help="Score how alike the contexts of a rule's sides are.")
+    ] = None,
     unk: Annotated[bool, typer.Option(help="Learn to find unknown Chinese words.")] = True,
     dictionary: Dictionary = None,
     entities: Annotated[bool, typer.Option(help="Carry numbers, dates, signs and code over as placeholders.")] = True,
@@ -106,7 +114,13 @@ def command(
         system=system,
         distortion_limit=distortion_limit,
         orientation=orientation,
-        quality=Quality.named(quality, network=network, class_model=class_model),
+        quality=Quality.named(
+            quality,
+            network=network,
+            class_model=class_model,
+            forced_alignment=forced_settings(forced_alignment, singletons, forced_nbest, count_weight),
+            sense_similarity=sense_similarity,
+        ),
         text_options=TextOptions(
             entities=entities,
             clauses=clauses,

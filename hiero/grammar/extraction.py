@@ -9,8 +9,9 @@ so that the buckets can be scored one by one and come out in order.
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
+from functools import partial
 from itertools import accumulate, pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,12 +24,14 @@ from hiero.corpus.parallel import ParallelCorpus
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.grammar.aligned import AlignedCorpus
 from hiero.grammar.buckets import Buckets
+from hiero.grammar.count_model import CountModel
 from hiero.grammar.features import CHIANG_FEATURES, WHOLE_CORPUS_FEATURES, feature_numbers
 from hiero.grammar.filtering import InputFilter
 from hiero.grammar.limits import CHIANG, Limits
 from hiero.grammar.passes import Passes
 from hiero.grammar.records import RuleStream
 from hiero.grammar.scorer import RuleScorer
+from hiero.grammar.senses import Senses
 from hiero.grammar.symbols import Symbols
 from hiero.text.files import StrPath
 
@@ -55,7 +58,8 @@ class Extraction:
     """The rules do not depend on `memory` or `threads`. Leaving some out never changes the features of the rest.
 
     `wanted` holds sentences, in the corpus's source ids; only rules that fit one are kept. `max_rules` is for each
-    source side. `memory` is in bytes, and counts the corpus.
+    source side. `memory` is in bytes, and counts the corpus. With `only_repeated`, a rule must be seen at two places.
+    The side tables `count_model` and `senses` must come from the same corpus.
     """
 
     def __init__(
@@ -70,16 +74,22 @@ class Extraction:
         min_count: float = 0,
         min_gapped_count: float = 0,
         max_rules: int | None = None,
+        only_repeated: bool = False,
         smooth: bool = False,
+        count_model: CountModel | None = None,
+        senses: Senses | None = None,
         memory: int | None = None,
         temp_dir: StrPath | None = None,
         threads: int | None = None,
     ) -> None:
         names = list(features)
         self.symbols = Symbols(corpus.source_words, corpus.target_words, Vocabulary(["X"]), Vocabulary(names))
-        self._scoring = feature_numbers(names, WHOLE_CORPUS_FEATURES), max_rules, min_count, min_gapped_count
+        scoring = feature_numbers(names, WHOLE_CORPUS_FEATURES), max_rules, min_count, min_gapped_count
         self._smooth, self._temp_dir = smooth, temp_dir
         self._aligned = AlignedCorpus.build(corpus, links, limits, anchored)
+        self._scorer = partial(
+            RuleScorer, self._aligned, *scoring, only_repeated=only_repeated, count_model=count_model, senses=senses
+        )
         word_count = len(corpus.source_words)
         input_filter = None if wanted is None else InputFilter(self._aligned, wanted, word_count)
         self._passes = Passes(self._aligned, word_count, input_filter)
@@ -95,9 +105,19 @@ class Extraction:
             discounts = self._sort_instances(by_source, progress)
 
             def score(bucket: int) -> RuleStream:
-                return self._passes.score(by_source.read(bucket), RuleScorer(self._aligned, *self._scoring, discounts))
+                return self._passes.score(by_source.read(bucket), self._scorer(discounts))
 
             yield from self._run(2, score, range(self._bucket_count), progress)
+
+    def target_bags(self, senses: Senses, progress: Progress = silent) -> Iterator[tuple[NDArray[Any], ...]]:
+        """Extract, and yield the contexts of the frequent target sides, in the order of their keys."""
+        with closing(self._buckets()) as by_target:
+            self._extract(by_target, progress)
+
+            def describe(bucket: int) -> tuple[NDArray[Any], ...]:
+                return self._passes.target_bags(by_target.read(bucket), senses)
+
+            yield from self._run(2, describe, range(self._bucket_count), progress)
 
     def _buckets(self) -> Buckets:
         return Buckets(self._bucket_count, self._bucket_memory, self._temp_dir)
@@ -107,22 +127,26 @@ class Extraction:
             progress(sum(_PASS_SHARES[:number]) + _PASS_SHARES[number] * done // len(pieces), 100)
             yield result
 
+    def _extract(self, by_target: Buckets, progress: Progress) -> NDArray[np.uint64]:
+        """Run the first pass, and return source keys that cut the instances into even buckets."""
+        rarity = 1 + self._tokens // self._bucket_count // 4
+
+        def extract(shard: range) -> NDArray[np.uint64]:
+            position, keys = shard.start, []
+            while position < shard.stop:
+                records, position = self._passes.extract(position, shard.stop)
+                keys.append(self._passes.sample_keys(records, rarity))
+                by_target.add(records)
+            return np.concatenate(keys)
+
+        samples = self._run(0, extract, shards(self._tokens, _SHARD_TOKENS), progress)
+        keys = np.sort(np.concatenate([np.zeros(1, np.uint64), *samples]))
+        return keys[np.arange(self._bucket_count) * len(keys) // self._bucket_count]
+
     def _sort_instances(self, by_source: Buckets, progress: Progress) -> list[float]:
         """Run the first two passes, and return the discounts."""
         with closing(self._buckets()) as by_target:
-            rarity = 1 + self._tokens // self._bucket_count // 4
-
-            def extract(shard: range) -> NDArray[np.uint64]:
-                position, keys = shard.start, []
-                while position < shard.stop:
-                    records, position = self._passes.extract(position, shard.stop)
-                    keys.append(self._passes.sample_keys(records, rarity))
-                    by_target.add(records)
-                return np.concatenate(keys)
-
-            samples = self._run(0, extract, shards(self._tokens, _SHARD_TOKENS), progress)
-            keys = np.sort(np.concatenate([np.zeros(1, np.uint64), *samples]))
-            bounds = keys[np.arange(self._bucket_count) * len(keys) // self._bucket_count]
+            bounds = self._extract(by_target, progress)
 
             def count(bucket: int) -> NDArray[np.int64] | None:
                 records = by_target.read(bucket)

@@ -7,6 +7,8 @@ from hiero.core.errors import HieroError
 # ln p(orientation | rule), towards the previous target word and then the next, in the order of Moses's reordering table
 ORIENTATIONS = tuple(side + way for side in ("Previous", "Next") for way in ("Monotone", "Swapped", "Discontinuous"))
 GAP_ORIENTATIONS = "GapOrientations"  # not a score but a code; see orientation.pxd
+# The count model's EgivenF and FgivenE. A rule that forced alignment never used has the heuristic ones, and Unused = 1.
+FORCED = ("ForcedEgivenF", "ForcedFgivenE", "Unused")
 
 # In the order of `Feature` in scorer.pxd
 FEATURES = (
@@ -24,6 +26,9 @@ FEATURES = (
     "CountE",
     *ORIENTATIONS,
     GAP_ORIENTATIONS,
+    # From side tables:
+    *FORCED,
+    "Sense",  # the cosine of the two sides' contexts
     # Only on demand, where the occurrences of the source side's words are sampled:
     "Coherence",  # ln of the share of them that give any rule
     "Samples",  # ln(1 + their number)
@@ -54,6 +59,8 @@ DEFAULT_WEIGHTS = {
     "SingletonF": 0.0,
     "SingletonFE": -1.2,
 }
+FORCED_WEIGHTS = dict(zip(FORCED, (0.05, 0.05, -0.3), strict=True))
+SENSE_WEIGHTS = {"Sense": 0.3}
 
 
 def feature_numbers(names: Iterable[str], known: tuple[str, ...] = FEATURES) -> list[int]:

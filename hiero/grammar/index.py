@@ -19,9 +19,11 @@ from hiero.core.ragged import Ragged
 from hiero.corpus.parallel import ParallelCorpus
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.grammar.aligned import TYPES, AlignedCorpus, sentence_starts
+from hiero.grammar.count_model import CountModel
 from hiero.grammar.features import DEFAULT_WEIGHTS
 from hiero.grammar.limits import ON_DEMAND, Limits
 from hiero.grammar.ondemand import OnDemandRules
+from hiero.grammar.senses import Senses
 from hiero.grammar.suffixes import SuffixArray, count_ngrams, sorted_suffixes, word_starts
 from hiero.text.files import StrPath
 
@@ -33,7 +35,7 @@ _TYPES: dict[str, DTypeLike] = {
     "source_rows": np.int64,
     "target_rows": np.int64,
 }
-_ALL = 1 << 40
+_UNLIMITED = (1 << 40, 1 << 40, 1 << 40, None)
 
 
 class CorpusIndex:
@@ -105,16 +107,18 @@ class CorpusIndex:
         max_rules: int | None = 30,
         features: Iterable[str] = tuple(DEFAULT_WEIGHTS),
         cache_bytes: int = 1 << 29,
+        count_model: CountModel | None = None,
+        senses: Senses | None = None,
     ) -> OnDemandRules:
         """Rules for the decoder. They depend on these settings, but never on the cache, the sentence or the thread.
 
         A source side is scored from `sample_size` occurrences. One with a gap between words is scored from
         `gapped_sample_size`, sought round `scan_limit` occurrences of its rarest run of words. Its `max_rules` most
-        frequent rules are kept. A `sample_size` of None turns all four limits off.
+        frequent rules are kept. A `sample_size` of None turns all four limits off. The side tables `count_model` and
+        `senses` must come from the corpus that the index was built from.
         """
-        if sample_size is None:
-            return OnDemandRules(self, features, _ALL, _ALL, _ALL, None, cache_bytes)
-        return OnDemandRules(self, features, sample_size, gapped_sample_size, scan_limit, max_rules, cache_bytes)
+        limits = (sample_size, gapped_sample_size, scan_limit, max_rules) if sample_size is not None else _UNLIMITED
+        return OnDemandRules(self, features, *limits, cache_bytes, count_model=count_model, senses=senses)
 
     def __len__(self) -> int:
         """The number of sentence pairs."""

@@ -1,6 +1,8 @@
 from collections.abc import Iterable
 
+from hiero.grammar.count_model import CountModel
 from hiero.grammar.index import CorpusIndex
+from hiero.grammar.senses import Senses
 from hiero.grammar.source import RuleSource
 
 class OnDemandRules(RuleSource):
@@ -13,6 +15,9 @@ class OnDemandRules(RuleSource):
         scan_limit: int,
         max_rules: int | None,
         cache_bytes: int,
+        *,
+        count_model: CountModel | None = None,
+        senses: Senses | None = None,
     ) -> None: ...
     @property
     def cached_bytes(self) -> int: ...

@@ -94,13 +94,15 @@ cdef class OnDemandRules(RuleSource):
     cdef AlignedCorpus corpus
     cdef SuffixArray suffixes
     cdef Vocabulary source_words
-    cdef object index, features, max_rules
+    cdef object index, features, max_rules, side_tables
     cdef size_t sample_size, gapped_sample_size, scan_limit, cache_bytes
     cdef Generation young, old
     cdef int32_t longest_rare
     cdef int32_t[FEATURE_COUNT] dense_ids
 
-    def __cinit__(self, index, features, sample_size, gapped_sample_size, scan_limit, max_rules, cache_bytes):
+    def __cinit__(
+        self, index, features, sample_size, gapped_sample_size, scan_limit, max_rules, cache_bytes, **side_tables
+    ):
         if min(sample_size, gapped_sample_size, scan_limit) < 1:
             raise ValueError("a sample must hold at least one occurrence")
         self.index, self.corpus, self.suffixes = index, <AlignedCorpus?>index.aligned, <SuffixArray?>index.suffixes
@@ -109,6 +111,7 @@ cdef class OnDemandRules(RuleSource):
         self.features, self.max_rules = feature_numbers(self.feature_names), max_rules
         self.sample_size, self.gapped_sample_size, self.scan_limit = sample_size, gapped_sample_size, scan_limit
         self.cache_bytes, self.young, self.old = cache_bytes, Generation(), Generation()
+        self.side_tables = side_tables
         self.dense_ids = list(range(FEATURE_COUNT))
 
     @property
@@ -155,7 +158,7 @@ cdef class OnDemandMatcher(Matcher):
         self.source, self.corpus, self.target_words = source, source.corpus, source.target_words
         self.young, self.old = source.young, source.old
         self.finder = PatternFinder(source.corpus, source.suffixes, ids, source.scan_limit)
-        self.scorer = RuleScorer(source.corpus, source.features, source.max_rules)
+        self.scorer = RuleScorer(source.corpus, source.features, source.max_rules, **source.side_tables)
         for arc in lattice.arcs:
             self.words.push_back(ids[arc.word])
         self.cores.resize(1)

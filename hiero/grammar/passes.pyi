@@ -1,3 +1,5 @@
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -5,6 +7,7 @@ from hiero.grammar.aligned import AlignedCorpus
 from hiero.grammar.filtering import InputFilter
 from hiero.grammar.records import RuleStream
 from hiero.grammar.scorer import RuleScorer
+from hiero.grammar.senses import Senses
 
 _Bytes = NDArray[np.uint8]
 
@@ -18,4 +21,5 @@ class Passes:
     def sample_keys(self, data: _Bytes, rarity: int) -> NDArray[np.uint64]: ...
     def count_targets(self, data: _Bytes, bounds: NDArray[np.uint64]) -> int: ...
     def count_classes(self, data: _Bytes) -> NDArray[np.int64]: ...
+    def target_bags(self, data: NDArray[np.uint8], senses: Senses) -> tuple[NDArray[Any], ...]: ...
     def score(self, data: _Bytes, scorer: RuleScorer) -> RuleStream: ...

@@ -17,8 +17,10 @@ from hiero.core.hashmap cimport ABSENT, HashMap, map_free, map_get, map_slot
 from hiero.grammar.aligned cimport MAX_GAPS, MAX_SPAN, AlignedCorpus
 from hiero.grammar.extractor cimport Instance, extract_phrase, source_symbols, target_symbols
 from hiero.grammar.filtering cimport InputFilter
+from hiero.grammar.keys cimport side_key
 from hiero.grammar.records cimport RuleStream, count_bodies, open_group
 from hiero.grammar.scorer cimport RuleScorer, count_class, count_of, real_count
+from hiero.grammar.senses cimport SenseComparer
 
 import numpy as np
 
@@ -47,14 +49,6 @@ cdef inline bint by_key(const Ranked& one, const Ranked& other) noexcept nogil:
 
 cdef inline Record* records_in(uint8_t[::1] data) noexcept nogil:
     return <Record*>&data[0]
-
-
-cdef inline uint64_t hash_symbols(const int32_t* symbols, int count, uint64_t value) noexcept nogil:
-    """All gaps count as the same symbol."""
-    cdef int i
-    for i in range(count):
-        value = combine(value, max(symbols[i], -1) + 1)
-    return value
 
 
 def deal(uint8_t[::1] data, uint8_t[:, ::1] blocks, int64_t[::1] filled):
@@ -112,7 +106,7 @@ cdef class Passes:
         with nogil:
             for i in range(found.size()):
                 records[i].rule = found[i]
-                records[i].key = hash_symbols(symbols, target_symbols(self.corpus, &found[i], symbols), 0)
+                records[i].key = side_key(symbols, target_symbols(self.corpus, &found[i], symbols), 0)
         return data, position
 
     def sample_keys(self, uint8_t[::1] data, uint64_t rarity):
@@ -174,7 +168,7 @@ cdef class Passes:
                     for gap in range(MAX_GAPS):
                         for other in range(gap):
                             key = 2 * key + (rule.gaps[gap] < rule.gaps[other])
-                    key = hash_symbols(symbols, source_symbols(self.corpus, rule.source, symbols), key + 1)
+                    key = side_key(symbols, source_symbols(self.corpus, rule.source, symbols), key + 1)
                     add_count(&counts, combine(records[i].key, key), rule)
                 for i in range(counts.capacity):
                     if counts.entries[i].value != ABSENT:
@@ -183,6 +177,16 @@ cdef class Passes:
         finally:
             map_free(&counts)
         return np.array(classes)
+
+    def target_bags(self, uint8_t[::1] data, senses):
+        """The contexts of the frequent target sides of a bucket from the first pass."""
+        cdef SenseComparer comparer = SenseComparer(self.corpus, senses)
+        cdef const Record* records = records_in(data)
+        cdef size_t i
+        with nogil:
+            for i in range(data.shape[0] // sizeof(Record)):
+                comparer.add(&records[i].rule, records[i].key)
+        return comparer.frequent_targets()
 
     def score(self, uint8_t[::1] data, RuleScorer scorer not None):
         """The rules of a bucket from the second pass, in the order of the trie."""

@@ -1,6 +1,8 @@
 from collections.abc import Sequence
 
 from hiero.grammar.aligned import AlignedCorpus
+from hiero.grammar.count_model import CountModel
+from hiero.grammar.senses import Senses
 
 class RuleScorer:
     def __init__(
@@ -11,4 +13,8 @@ class RuleScorer:
         min_count: float = 0,
         min_gapped_count: float = 0,
         discounts: Sequence[float] = (),
+        *,
+        only_repeated: bool = False,
+        count_model: CountModel | None = None,
+        senses: Senses | None = None,
     ) -> None: ...

@@ -8,11 +8,14 @@ from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
 from align.consistency cimport is_linked
-from hiero.core.hashing cimport combine, lowest_bit
+from hiero.core.hashing cimport lowest_bit
 from hiero.grammar.aligned cimport COUNTED_ORDERS, MAX_GAPS, MAX_SPAN, AlignedCorpus, TargetToken
-from hiero.grammar.extractor cimport Instance, gap_starts, run_length, target_symbols
+from hiero.grammar.count_model cimport CountModel, Estimate
+from hiero.grammar.extractor cimport Instance, gap_starts, run_length, source_symbols, target_symbols
+from hiero.grammar.keys cimport hash_target, rule_key, side_key
 from hiero.grammar.orientation cimport by_rule, estimate_orientations, gap_orientations, sighting_of
 from hiero.grammar.records cimport append_body
+from hiero.grammar.senses cimport SenseComparer
 from hiero.grammar.source cimport Rule
 from hiero.grammar.suffixes cimport FREQUENCY_STEPS
 
@@ -47,10 +50,14 @@ cdef inline float bounded(float weight) noexcept nogil:
 
 @cython.final
 cdef class RuleScorer:
-    """One thread uses a scorer. `discounts[n]` multiplies the counts of class n in the two relative frequencies."""
+    """One thread uses a scorer. `discounts[n]` multiplies the counts of class n in the two relative frequencies.
+
+    With `only_repeated`, a rule must have instances at two places. Without its side table, a feature stays neutral.
+    """
 
     def __cinit__(
-        self, AlignedCorpus corpus not None, features, max_rules=None, min_count=0, min_gapped_count=0, discounts=()
+        self, AlignedCorpus corpus not None, features, max_rules=None, min_count=0, min_gapped_count=0, discounts=(),
+        *, only_repeated=False, CountModel count_model=None, senses=None,
     ):
         if not all([0 <= feature < FEATURE_COUNT for feature in features]) or len(features) > FEATURE_COUNT:
             raise ValueError("unknown feature")
@@ -59,11 +66,15 @@ cdef class RuleScorer:
         self.max_rules = min(max_rules or 1 << 30, 1 << 30)
         self.min_count = min_count - 1e-5  # so that three thirds make one
         self.min_gapped_count = max(min_count, min_gapped_count) - 1e-5
+        self.only_repeated, self.count_model = only_repeated, count_model
+        self.senses = SenseComparer(corpus, senses) if senses is not None and SENSE in features else None
 
     cdef void clear(self) noexcept nogil:
         self.tallies.clear()
         self.sightings.clear()
         self.total = 0
+        if self.senses is not None:
+            self.senses.clear()
 
     cdef int add(self, const Instance* rule, float target_count) except -1 nogil:
         """The instance must stay where it is until `append_rules`. Those of one occurrence should come together."""
@@ -71,8 +82,9 @@ cdef class RuleScorer:
         cdef Tally tally = Tally(0, 0, count_of(rule), rule, 1, target_count, 0, 0)
         cdef Tally* last
         cdef size_t i
-        for i in range(<size_t>target_symbols(self.corpus, rule, symbols)):
-            tally.target_hash = combine(tally.target_hash, <uint32_t>symbols[i])
+        tally.target_hash = hash_target(symbols, target_symbols(self.corpus, rule, symbols))
+        if self.senses is not None:
+            self.senses.add(rule, tally.target_hash)
         self.find_links(rule)
         for i in range(self.links.size()):
             tally.links_hash = (tally.links_hash + self.links[i] + 1) * 0x9E3779B97F4A7C15ULL
@@ -119,7 +131,7 @@ cdef class RuleScorer:
         cdef size_t i, kept = 0
         cdef Count links_count = 0, best_count = 0
         cdef Tally tally, rule
-        cdef bint last_of_rule
+        cdef bint last_of_rule, wanted = not self.only_repeated
         sort(self.tallies.begin(), self.tallies.end(), by_identity)
         rule.count = rule.support = 0
         for i in range(self.tallies.size()):
@@ -128,6 +140,7 @@ cdef class RuleScorer:
             rule.support += tally.support
             links_count += tally.count
             last_of_rule = i + 1 == self.tallies.size() or self.tallies[i + 1].target_hash != tally.target_hash
+            wanted = wanted or not (last_of_rule or same_occurrence(tally.example, self.tallies[i + 1].example))
             if last_of_rule or self.tallies[i + 1].links_hash != tally.links_hash:
                 if links_count >= best_count:
                     best_count, rule.example = links_count, tally.example
@@ -136,19 +149,51 @@ cdef class RuleScorer:
                 rule.target_hash, rule.target_count = tally.target_hash, tally.target_count
                 weigh(self.corpus, &rule)
                 self.tallies[kept] = rule
-                kept += 1
+                kept += wanted
                 rule.count = rule.support = best_count = 0
+                wanted = not self.only_repeated
         self.tallies.erase(self.tallies.begin() + kept, self.tallies.end())
+
+    cdef void drop_unused(self) noexcept nogil:
+        """A single word keeps its best rule in any case, or it would go untranslated."""
+        cdef size_t i, kept = 0
+        for i in range(self.tallies.size()):
+            if self.count_model.find(rule_key(self.source_key, self.tallies[i].target_hash)):
+                self.tallies[kept] = self.tallies[i]
+                kept += 1
+        self.tallies.resize(kept or self.tallies[0].example.source.length == 1)
+
+    cdef void reestimate(self, const Tally* tally, float* values) noexcept nogil:
+        cdef const Estimate* forced = NULL
+        cdef float weight
+        values[<int>FORCED_E_GIVEN_F], values[<int>FORCED_F_GIVEN_E] = values[<int>E_GIVEN_F], values[<int>F_GIVEN_E]
+        if self.count_model is not None:
+            forced = self.count_model.find(rule_key(self.source_key, tally.target_hash))
+            values[<int>UNUSED] = forced == NULL
+        if forced:
+            weight = self.count_model.weight
+            values[<int>FORCED_E_GIVEN_F], values[<int>FORCED_F_GIVEN_E] = forced.e_given_f, forced.f_given_e
+            values[<int>E_GIVEN_F] = bounded((1 - weight) * values[<int>E_GIVEN_F] + weight * forced.e_given_f)
+            values[<int>F_GIVEN_E] = bounded((1 - weight) * values[<int>F_GIVEN_E] + weight * forced.f_given_e)
 
     cdef int append_rules(self, const Sample* sample, vector[int32_t]* cells) except -1 nogil:
         """Append the best rules first, and return how many. Without a sample, target counts come from `add`."""
         cdef float[FEATURE_COUNT] values
+        cdef int32_t[MAX_SPAN] symbols
         cdef size_t i, count = 0
+        self.merge()
         if self.tallies.empty():
             return 0
-        self.merge()
         sort(self.sightings.begin(), self.sightings.end(), by_rule)
         sort(self.tallies.begin(), self.tallies.end(), by_merit)
+        if self.count_model is not None:
+            self.source_key = side_key(symbols, source_symbols(self.corpus, self.tallies[0].example.source, symbols), 0)
+            if self.count_model.prunes:
+                self.drop_unused()
+            if self.tallies.empty():
+                return 0
+        if self.senses is not None:
+            self.senses.describe_source()
         for i in range(FEATURE_COUNT):
             values[i] = 0
         values[<int>RULE], values[<int>COUNT_F] = 1, real_count(self.total)
@@ -180,6 +225,9 @@ cdef class RuleScorer:
         values[<int>COUNT_E], values[<int>F_GIVEN_E] = target_count, bounded(logf(<float>count / <float>target_count))
         values[<int>LEX_F_GIVEN_E], values[<int>LEX_E_GIVEN_F] = tally.source_weight, tally.target_weight
         describe_shape(self.corpus, rule, values)
+        self.reestimate(tally, values)
+        if self.senses is not None:
+            values[<int>SENSE] = self.senses.similarity(rule, tally.target_hash)
         if self.counts_orientations:
             estimate_orientations(&self.sightings, tally.target_hash, real_count(1), values + <int>ORIENTATIONS)
             values[<int>GAP_ORIENTATIONS] = gap_orientations(self.corpus, rule)
@@ -205,18 +253,8 @@ cdef class RuleScorer:
 
 
 cdef inline void weigh(AlignedCorpus corpus, Tally* tally) noexcept nogil:
-    cdef const Instance* rule = tally.example
-    cdef uint32_t rest = rule.source.words
-    cdef float weight = 0
-    while rest:
-        weight += corpus.source[rule.source.start + lowest_bit(rest)].weight
-        rest &= rest - 1
-    tally.source_weight = bounded(weight)
-    weight, rest = 0, rule.target.words
-    while rest:
-        weight += corpus.target[rule.target.start + lowest_bit(rest)].weight
-        rest &= rest - 1
-    tally.target_weight = bounded(weight)
+    lexical_weights(corpus, tally.example, &tally.source_weight, &tally.target_weight)
+    tally.source_weight, tally.target_weight = bounded(tally.source_weight), bounded(tally.target_weight)
 
 
 cdef inline void describe_shape(AlignedCorpus corpus, const Instance* rule, float* values) noexcept nogil:

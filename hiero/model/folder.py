@@ -15,7 +15,7 @@ from hiero.text.files import StrPath
 FORMAT, VERSION = "hiero model", 1
 SETTINGS, TEXT, INDEX, LANGUAGE_MODEL, REPORT = "model.json", "text", "index.bin", "lm.bin", "report.txt"
 PREVIOUS_SETTINGS = "model.previous.json"  # as they were before hiero tune
-NETWORK = "network.bin"
+NETWORK, COUNT_MODEL, SENSES = "network.bin", "counts.bin", "senses.bin"
 GRAMMAR = "grammar.bin"  # in an export, in the place of the index
 MEMORY, CORRECTIONS = "memory", "corrections.json"
 

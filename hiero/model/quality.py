@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from hiero.core.errors import HieroError
+from hiero.forced.settings import ForcedAlignment
 
 # With fewer pairs, the network and the word classes learn the corpus by heart.
 FEWEST_PAIRS = 5000
@@ -20,6 +21,8 @@ class Quality:
     search_effort: int = 1  # times the system's pop limit
     max_span: int = 15
     sample_size: int = 300
+    forced_alignment: ForcedAlignment | None = None  # here None means off
+    sense_similarity: bool = False
 
     def __post_init__(self) -> None:
         for name in ("network_passes", "network_words", "search_effort", "max_span", "sample_size"):

@@ -7,12 +7,15 @@ from typing import Self
 from hiero.corpus.pipeline import TextPipeline
 from hiero.decode import Decoder, RuleTable
 from hiero.grammar import DEFAULT_WEIGHTS, CorpusIndex, load_grammar
+from hiero.grammar.count_model import CountModel
+from hiero.grammar.features import FORCED_WEIGHTS, SENSE_WEIGHTS
 from hiero.grammar.packed import PackedGrammar
+from hiero.grammar.senses import Senses
 from hiero.grammar.source import RuleSource
 from hiero.lm import LanguageModel
 from hiero.model.class_model import CLASSES, ClassModel
 from hiero.model.controls import with_controls
-from hiero.model.folder import GRAMMAR, INDEX, LANGUAGE_MODEL, NETWORK, TEXT, Settings
+from hiero.model.folder import COUNT_MODEL, GRAMMAR, INDEX, LANGUAGE_MODEL, NETWORK, SENSES, TEXT, Settings
 from hiero.neural.feature import NetworkFeature
 from hiero.neural.network import Network
 
@@ -26,6 +29,8 @@ class Parts:
     language_model: LanguageModel
     class_model: ClassModel | None = None
     network: NetworkFeature | None = None
+    count_model: CountModel | None = None
+    senses: Senses | None = None
     grammar: PackedGrammar | None = field(default=None, kw_only=True)
 
     @classmethod
@@ -37,6 +42,8 @@ class Parts:
             LanguageModel.load(folder / LANGUAGE_MODEL),
             ClassModel.load(folder) if (folder / CLASSES).exists() else None,
             NetworkFeature(Network.load(folder / NETWORK)) if (folder / NETWORK).exists() else None,
+            CountModel.load(folder / COUNT_MODEL) if (folder / COUNT_MODEL).exists() else None,
+            Senses.load(folder / SENSES) if (folder / SENSES).exists() else None,
             grammar=load_grammar(folder / GRAMMAR) if is_export else None,
         )
 
@@ -46,8 +53,16 @@ def corpus_rules(parts: Parts, settings: Settings, cache_bytes: int = 1 << 29) -
     if parts.index is None:
         assert parts.grammar is not None
         return parts.grammar
-    features = settings.reordering.rule_features(list(DEFAULT_WEIGHTS))
-    return parts.index.rule_source(sample_size=settings.sample_size, features=features, cache_bytes=cache_bytes)
+    forced = FORCED_WEIGHTS if parts.count_model is not None and not parts.count_model.prunes else {}
+    return parts.index.rule_source(
+        sample_size=settings.sample_size,
+        features=settings.reordering.rule_features(
+            [*DEFAULT_WEIGHTS, *forced, *(SENSE_WEIGHTS if parts.senses else {})]
+        ),
+        cache_bytes=cache_bytes,
+        count_model=parts.count_model,
+        senses=parts.senses,
+    )
 
 
 def make_decoder(

@@ -21,6 +21,7 @@ from hiero.model.stages.indexing import index
 from hiero.model.stages.language_model import given_language_model, language_model, read_language_model
 from hiero.model.stages.reading import read_bitext, read_monolingual
 from hiero.model.stages.remembering import remember
+from hiero.model.stages.rule_models import side_tables
 from hiero.model.stages.tokenising import load_corpus, tokenise
 from hiero.model.stages.tuning import tune_weights
 from hiero.model.work import Stage, Work
@@ -109,6 +110,7 @@ def train(
                 tokens,
                 ngrams,
                 Stage("Indexing", index, tokens, word_links, held_out, limits=reordering.limits),
+                *side_tables(tokens, word_links, held_out, reordering, methods),
                 Stage("Saving", starting_settings, tokens, reordering=reordering, quality=methods),
             ]
 

@@ -63,7 +63,7 @@ def test_extraction_equals_brute_force(seed):
 @pytest.mark.parametrize("seed", range(40))
 def test_the_two_drivers_agree_without_sampling(seed):
     pairs, limits, anchored = random_pairs(seed, 12, 10), random_limits(seed), {"N"} if seed % 3 == 0 else ()
-    features = [name for name in WHOLE_CORPUS_FEATURES if name not in ("FgivenE", "CountE")]
+    features = [name for name in WHOLE_CORPUS_FEATURES if name not in ("FgivenE", "ForcedFgivenE", "CountE")]
     index = CorpusIndex.build(*encode(pairs), limits, anchored=anchored, threads=1)
     rules = on_demand(index.rule_source(sample_size=None, features=features), (pair[0] for pair in pairs))
     assert rules == extract(pairs, limits, anchored=anchored, features=features)

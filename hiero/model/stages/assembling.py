@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from hiero.grammar import DEFAULT_WEIGHTS
+from hiero.grammar.features import FORCED_WEIGHTS, SENSE_WEIGHTS
 from hiero.model.class_model import CLASS_WEIGHTS
 from hiero.model.folder import Settings, share_folder
 from hiero.model.quality import Quality
@@ -18,6 +19,8 @@ STARTING_WEIGHTS = {**DEFAULT_WEIGHTS, "LanguageModel": 1.0, "WordPenalty": -2.0
 def starting_settings(job: Job, tokens: Path, *, reordering: Reordering, quality: Quality) -> None:
     weights = reordering.starting_weights(STARTING_WEIGHTS) | load_tokens(tokens).text.default_weights
     weights |= (NETWORK_WEIGHTS if quality.network else {}) | (CLASS_WEIGHTS if quality.class_model else {})
+    weights |= FORCED_WEIGHTS if quality.forced_alignment and not quality.forced_alignment.prunes else {}
+    weights |= SENSE_WEIGHTS if quality.sense_similarity else {}
     pop_limit = reordering.pop_limit * quality.search_effort
     Settings(weights, pop_limit, quality.max_span, quality.sample_size, reordering).save(job.model)
 

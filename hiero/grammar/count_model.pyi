@@ -1,0 +1,19 @@
+from collections.abc import Mapping
+from typing import Any
+
+from numpy.typing import NDArray
+
+from hiero.text.files import StrPath
+
+class CountModel:
+    arrays: dict[str, NDArray[Any]]
+    weight: float
+    prunes: bool
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None: ...
+    @staticmethod
+    def estimate(uses: NDArray[Any]) -> CountModel: ...
+    @staticmethod
+    def load(path: StrPath) -> CountModel: ...
+    def save(self, path: StrPath) -> None: ...
+    def interpolated(self, weight: float, *, prunes: bool = True) -> CountModel: ...
+    def __len__(self) -> int: ...
