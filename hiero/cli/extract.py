@@ -9,8 +9,8 @@ from typing import Annotated, Any
 
 import typer
 
-from hiero.cli.grammar_options import Dialect, KeepEntities
 from hiero.cli.forced import CountWeight, ForcedModel, ForcedNbest, Singletons, forced_settings
+from hiero.cli.grammar_options import Dialect, KeepEntities
 from hiero.cli.options import Encoding, Output, Threads
 from hiero.cli.progress import progress_bar
 from hiero.core.errors import HieroError
@@ -145,7 +145,12 @@ def command(
         print("note: &amp; and the like are escaped again; for text from Moses add --keep-entities", file=sys.stderr)
     aligned = corpus, read_links(links, corpus, encoding), limits
     wanted = None if filter is None else read_tokenised(filter, corpus.source_words, encoding, grow=False)
-    options: dict[str, Any] = {"anchored": anchor or (), "memory": memory_bytes, "temp_dir": temp_dir, "threads": threads}
+    options: dict[str, Any] = {
+        "anchored": anchor or (),
+        "memory": memory_bytes,
+        "temp_dir": temp_dir,
+        "threads": threads,
+    }
     count_model = senses = None
     if forced:
         jumps = 0 if limits.max_gaps else DEFAULT_DISTORTION_LIMIT

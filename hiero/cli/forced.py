@@ -13,7 +13,9 @@ ForcedModel = Annotated[
 ]
 Singletons = Annotated[
     str | None,
-    typer.Option(metavar="KIND", show_default="length", help="In forced alignment, their probability: length or fixed."),
+    typer.Option(
+        metavar="KIND", show_default="length", help="In forced alignment, their probability: length or fixed."
+    ),
 ]
 ForcedNbest = Annotated[
     int | None, typer.Option(metavar="N", show_default="100", help="The derivations of each pair that are counted.")

@@ -202,7 +202,9 @@ cdef class PairAligner:
                 state.price += self.rules.source_prices[word + 1] - self.rules.source_prices[word]
                 step.score, step.faults, words = step.score + FAULT, step.faults + 1, words & (words - 1)
 
-    cdef inline State joined(self, const State* before, const Piece* piece, int32_t position, Step* step) noexcept nogil:
+    cdef inline State joined(
+        self, const State* before, const Piece* piece, int32_t position, Step* step
+    ) noexcept nogil:
         cdef State state = before[0]
         cdef Words words
         cdef int32_t block, jump

@@ -58,7 +58,7 @@ def force_align(
     """
     anchored = list(anchored)
     extraction = Extraction(corpus, links, limits, features=FEATURES, anchored=anchored, only_repeated=True, **options)
-    rules = RepeatedRules(extraction.streams(lambda done, total: progress(done, 3 * total)))
+    rules = RepeatedRules(extraction.streams(lambda done, total: progress(done, total and 3 * total)))
     aligned = AlignedCorpus.build(corpus, links, limits, anchored)
     sources, targets = sentence_starts(corpus.source), sentence_starts(corpus.target)
 

@@ -37,6 +37,7 @@ cdef class Biparser:
     cdef int parse(self) except -1 nogil:
         """Fill the cells for the pair that `rules` has begun. Return False if that would take too long."""
         cdef int32_t start, end, length = self.rules.pair.source_length, span = self.rules.corpus.max_span
+        cdef const int32_t* words = self.rules.corpus.words + self.rules.pair.source
         cdef size_t i
         self.cells.resize(max(self.cells.size(), <size_t>length * span))
         for i in range(<size_t>length * span):
@@ -44,7 +45,7 @@ cdef class Biparser:
         for start in range(length - 1, -1, -1):
             self.source_start = start
             map_clear(&self.nodes)
-            self.extend(longer_side_key(0, self.rules.corpus.words[self.rules.pair.source + start]), start + 1, 0, False)
+            self.extend(longer_side_key(0, words[start]), start + 1, 0, False)
             for end in range(start + 1, min(start + span, length) + 1):
                 if self.close(self.cell(start, end)) and self.rules.corpus.max_gaps:
                     self.fillers[0] = self.cell(start, end)

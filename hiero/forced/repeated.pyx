@@ -1,7 +1,7 @@
 """The heuristic model, in the form that forced alignment looks up.
 
-It holds only rules that were seen at two places, about a tenth of all. The others are singletons in the pair that they
-come from, which extracts them again.
+It holds only the few rules that were seen at two places. The others are singletons in the pair that they come from,
+which extracts them again.
 """
 
 cimport cython
@@ -40,6 +40,7 @@ cdef class RepeatedRules:
         cdef uint64_t signature, key = 0
         cdef int64_t* number
         cdef int32_t symbol
+        cdef float lexical
         cdef const int32_t* end = read_group(cells, &group)
         for symbol in group.source[:group.length]:
             key = longer_side_key(key, symbol)
@@ -54,9 +55,8 @@ cdef class RepeatedRules:
                     raise ValueError(f"the rules need the features {FEATURES}")
             self.sides.back().count = rule.values[1]
             map_slot(&self.rule_numbers, rule_key(key, hash_target(rule.target, rule.length)))[0] = self.rules.size()
-            self.rules.push_back(
-                KnownRule(self.targets.size(), rule.length, rule.values[0], rule.values[2], rule.values[3] + rule.values[4])
-            )
+            lexical = rule.values[3] + rule.values[4]
+            self.rules.push_back(KnownRule(self.targets.size(), rule.length, rule.values[0], rule.values[2], lexical))
             append_cells(&self.targets, rule.target, rule.length)
             signature = 0
             for symbol in rule.target[:rule.length]:

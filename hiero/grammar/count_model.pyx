@@ -1,4 +1,4 @@
-"""The side table that forced alignment makes (see hiero.forced): new relative frequencies for the rules that it used."""
+"""The side table that `hiero.forced` makes: new relative frequencies for the rules that forced alignment used."""
 
 cimport cython
 from libc.math cimport isfinite

@@ -38,7 +38,9 @@ cdef inline size_t count_class(double count) noexcept nogil:
     return <size_t>(count + 0.99999)
 
 
-cdef inline void lexical_weights(AlignedCorpus corpus, const Instance* rule, float* source, float* target) noexcept nogil:
+cdef inline void lexical_weights(
+    AlignedCorpus corpus, const Instance* rule, float* source, float* target
+) noexcept nogil:
     cdef uint32_t rest = rule.source.words
     source[0] = target[0] = 0
     while rest:

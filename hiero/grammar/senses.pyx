@@ -203,10 +203,13 @@ cdef class SenseComparer:
     cdef float similarity(self, const Instance* rule, uint64_t target_hash) except -1 nogil:
         cdef int32_t[MAX_SPAN] symbols
         cdef uint64_t key = side_key(symbols, target_symbols(self.corpus, rule, symbols), 0)
-        cdef int64_t start, end, slot = find_slot(&self.senses.keys[0], self.senses.keys.shape[0], self.senses.homes, key)
+        cdef int64_t start, end
+        cdef int64_t slot = find_slot(&self.senses.keys[0], self.senses.keys.shape[0], self.senses.homes, key)
         if slot != NO_SLOT:
             start, end = self.senses.starts[slot], self.senses.starts[slot + 1]
-            return self.cosine(&self.senses.bags[start], end - start) if 0 <= start < end <= self.senses.bags.shape[0] else 0
+            if not 0 <= start < end <= self.senses.bags.shape[0]:
+                return 0
+            return self.cosine(&self.senses.bags[start], end - start)
         cdef Keyed* limit = self.instances.data() + self.instances.size()
         cdef Keyed* first = lower_bound(self.instances.data(), limit, Keyed(target_hash, NULL), by_key)
         cdef Keyed* last = first

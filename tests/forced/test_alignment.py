@@ -117,12 +117,14 @@ def test_the_best_derivations_are_counted(seed):
 
 @pytest.mark.parametrize("limits", [Limits(slack=1), Limits(max_gaps=0, shared_counts=False)])
 def test_the_three_models(limits):
-    pairs, counts = random_pairs(3, 6, 3) * 2, Counter()
+    pairs, counts = random_pairs(3, 30, 3) * 2, Counter()
     for row, (source, target, _) in enumerate(pairs):
         if source and target:
-            counts.update(shares(all_derivations(source, target, scores_without(row, pairs, limits, "length"), limits, 0)))
+            counts.update(
+                shares(all_derivations(source, target, scores_without(row, pairs, limits, "length"), limits, 0))
+            )
     expected, heuristic = frequencies(counts), grammar_of(pairs, limits)
-    assert 3 < len(expected) < len(heuristic)
+    assert 10 < len(expected) <= len(heuristic)
     for model, weight in {"count": 1, "interpolated": 0.6, "features": 0}.items():
         table, _ = force_align(*encode(pairs), limits, ForcedAlignment(model, nbest=10_000), prune=False)
         found = grammar_of(pairs, limits, ("EgivenF", "FgivenE", *FORCED), count_model=table)

@@ -14,6 +14,8 @@ from hiero.model.stages.holding_out import load_aligned
 from hiero.model.stages.tokenising import load_tokens
 from hiero.model.work import Job, Stage
 
+_AMPLE_MEMORY = 4 << 30  # with more, extraction keeps to its own default, and leaves the rest to the tables
+
 
 def side_tables(
     tokens: Stage, links: Stage, held_out: Stage | None, reordering: Reordering, quality: Quality
@@ -30,8 +32,13 @@ def side_tables(
 
 
 def _extracting(job: Job, tokens: Path) -> dict[str, Any]:
-    anchored = load_tokens(tokens).text.anchored_words
-    return {"anchored": anchored, "temp_dir": job.scratch, "threads": job.threads, "progress": job.progress}
+    return {
+        "anchored": load_tokens(tokens).text.anchored_words,
+        "memory": job.memory if job.memory < _AMPLE_MEMORY else None,
+        "temp_dir": job.scratch,
+        "threads": job.threads,
+        "progress": job.progress,
+    }
 
 
 def count_rules(
