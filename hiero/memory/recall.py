@@ -1,5 +1,6 @@
 """Answering from stored pairs. The glossary outranks the newest correction, which outranks the memory."""
 
+import re
 from collections.abc import Mapping
 
 from hiero.memory.pairs import StoredPair
@@ -11,6 +12,8 @@ from hiero.text.plans import Sentence, Verbatim
 from hiero.text.reader import Reader
 from hiero.text.spans import Span
 from hiero.text.terms import TermUse, without_idle_spaces
+
+_CONTROL = re.compile("[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029]")  # some programs would start a new line there
 
 
 class Recall:
@@ -47,4 +50,5 @@ class Recall:
             pairs = self._memory.find(key) if self._memory and key else []
         found = self._glossary.find(text) if self._glossary and pairs else []
         terms = [use.term for use in found if isinstance(use, TermUse)]
-        return next(((target, pair) for pair in pairs if (target := kept_to(pair.target, terms))), None)
+        targets = ((kept_to(_CONTROL.sub(" ", pair.target).strip(), terms), pair) for pair in pairs)
+        return next(((target, pair) for target, pair in targets if target), None)

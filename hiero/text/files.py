@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -110,6 +111,16 @@ def read_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
     """The lines of running text, without their line ends."""
     for block in read_text_blocks(path, encoding):
         yield from block[:-1].split("\n")
+
+
+def read_saved_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
+    """`read_lines` for a table or a document. In a file with no LF, as Excel for Mac saves, CR ends the lines."""
+    lines = read_lines(path, encoding)
+    first = list(islice(lines, 1))
+    if first and "\r" in first[0]:
+        first += islice(lines, 1)
+    yield from first[0].split("\r") if len(first) == 1 else first
+    yield from lines
 
 
 def refuse_overwriting(output: StrPath | None, *inputs: StrPath | None) -> None:

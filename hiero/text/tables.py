@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from hiero.core.errors import InputError
-from hiero.text.files import StrPath, read_lines
+from hiero.text.files import StrPath, read_saved_lines
 from hiero.text.headings import column_side
 from hiero.text.languages import UNSPACED
 from hiero.text.tokenizer import has_cjk
@@ -55,10 +55,8 @@ def read_columns(path: StrPath, languages: Sequence[str], encoding: str = "utf-8
 
 
 def _text_rows(path: StrPath, encoding: str, tabs: bool) -> Iterator[Cells]:
-    lines = read_lines(path, encoding)
+    lines = read_saved_lines(path, encoding)
     sample = list(islice(lines, _SAMPLE_ROWS))
-    if len(sample) == 1 and "\r" in sample[0].strip():
-        raise InputError(path, 1, "its lines end in CR alone", "Save it with LF or CRLF line ends")
     if sample and re.fullmatch('"?sep=."?', sample[0]):  # Excel's own hint
         separator, sample[0] = sample[0].strip('"')[-1], ""
     else:
@@ -84,7 +82,9 @@ def _separator(lines: list[str]) -> str:
         # In a tie, the mark that comes first: 电池;cell, battery
         return max(counts.values(), default=0), -sum(line.find(separator) for line in bare if separator in line)
 
-    return max(_SEPARATORS, key=agreement)
+    best = max(_SEPARATORS, key=agreement)
+    # In a lone column, a few cells hold a comma or the bar between forms.
+    return best if 3 * sum(best in line for line in bare) >= sum(line[:1] != "#" for line in bare) else "\t"
 
 
 def _is_quoted(lines: list[str]) -> bool:

@@ -10,6 +10,7 @@ HEATED = "The solution is heated to 65℃.\n"
 def test_text_keeps_its_layout(translated):
     output = translated("a.TXT", "\ufeff　　将溶液加热至65℃。\r\n\r\n  12\t所述负极包含石墨。\r\nAs  it is")
     assert output == f"　　{HEATED}\n  12\tThe negative electrode contains graphite.\nAs  it is\n"
+    assert translated("b.txt", "将溶液加热至65℃。\r" * 2) == HEATED * 2
 
 
 @pytest.fixture

@@ -24,6 +24,12 @@ def test_an_update_teaches_a_term_and_can_be_taken_back(run_hiero, own_model, tm
     assert translator.translate([TAUGHT[0], UNSEEN]) == before
 
 
+def test_a_stored_translation_is_one_line(own_model):
+    translator = hiero.Translator(own_model)
+    translator.update([("阀门", "A\rsmall\u2028valve\0")])
+    assert translator.translate("阀门") == "A small valve"
+
+
 def test_any_update_can_be_taken_back(own_model):
     translator = hiero.Translator(own_model)
     for word in ("One", "Two", "Three"):

@@ -24,6 +24,7 @@ CSV = '电池,"battery, flat"\n阀门,"the ""valve"""\n泵,pump\n'
     [
         TSV,
         CSV,
+        CSV.replace("\n", "\r"),
         "\ufeffsource\ttarget\r\n" + TSV.replace("\n", "\r\n"),
         "Pump terms\n\n中文,英文\n" + CSV + ",\n\n",
         '电池\tbattery, flat\n阀门\t"the ""valve"""\n泵\tpump',
@@ -42,6 +43,7 @@ def test_tables_as_people_save_them(tmp_path, text):
         (CSV + "轴,shaft, long\n", r"a.csv:4: this row has 3 cells"),
         (CSV + '轴,"shaft\n', "a.csv:4: a quoted cell"),
         ("电池\n阀门\n", "two columns"),
+        ("battery\nvalve|valves\npump\nshaft\n", "two columns"),
         ("电池\tbattery\tBatterie\n阀门\tvalve\tVentil\n", "3 columns of text"),
     ],
 )
