@@ -11,6 +11,10 @@ from setuptools import Extension, setup
 SHARED_RUNTIME = "hiero.core._runtime"
 # Without fused multiply-add, scores are the same to the last bit on every processor.
 OPTIMISE = ["/O2"] if os.name == "nt" else ["-O3", "-g0", "-ffp-contract=off"]
+# See .ci/sanitise.
+SANITISE = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if os.environ.get("HIERO_SANITISE") else []
+if SANITISE:
+    OPTIMISE += ["-O1", "-g1", *SANITISE]
 FLAGS = [*OPTIMISE, "/std:c++17" if os.name == "nt" else "-std=c++17"]
 DIRECTIVES = {
     "language_level": 3,
