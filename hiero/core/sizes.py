@@ -1,8 +1,12 @@
 """Amounts of memory, as users write them."""
 
 import re
+from contextlib import suppress
+from pathlib import Path
 
 from hiero.core.errors import HieroError
+
+_CONTAINER_LIMITS = Path("/sys/fs/cgroup/memory.max"), Path("/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def parse_size(text: str) -> int:
@@ -14,9 +18,13 @@ def parse_size(text: str) -> int:
 
 
 def memory_limit(size: str | int | None) -> int:
-    """The bytes that a job may use: `size`, or by default three quarters of the machine's memory."""
+    """The bytes that a job may use: `size`, or by default three quarters of the machine's or the container's."""
     if size is None:
         import psutil
 
-        return int(psutil.virtual_memory().total * 0.75)
+        total = psutil.virtual_memory().total
+        for path in _CONTAINER_LIMITS:
+            with suppress(OSError, ValueError):  # "max" is no limit
+                total = min(total, int(path.read_text()))
+        return int(total * 0.75)
     return parse_size(str(size))

@@ -5,9 +5,11 @@ import numpy as np
 import pytest
 
 import hiero
+from hiero.core import sizes
 from hiero.core.spill import Spill
+from hiero.core.workers import Workers
 from hiero.corpus import prepare
-from hiero.model.stages import aligning
+from hiero.model.stages import aligning, language_model
 
 LARGE = 5 << 20  # 32-bit numbers
 
@@ -35,17 +37,31 @@ def test_a_full_disk_is_reported_as_that_and_not_as_lack_of_memory(tmp_path, mon
         np.zeros(LARGE, np.int32)
 
 
-def test_shards_and_processes_do_not_change_the_tokens(demo, demo_model, contents, monkeypatch, tmp_path):
+def test_the_default_limit_is_within_a_containers(tmp_path, monkeypatch):
+    monkeypatch.setattr(sizes, "_CONTAINER_LIMITS", [limit := tmp_path / "memory.max"])
+    limit.write_text("max\n")
+    assert sizes.memory_limit(None) > 1 << 28
+    limit.write_text("4000\n")
+    assert (sizes.memory_limit(None), sizes.memory_limit("2K")) == (3000, 2048)
+
+
+def test_shards_and_processes_do_not_change_the_tokens(demo, monkeypatch):
+    texts = demo["train.zh"], demo["train.en"], "zh", "en"
+    whole = prepare.prepare_corpus(*texts)
     monkeypatch.setattr(prepare, "_SHARD_LINES", 37)
     monkeypatch.setattr(prepare, "_LINES_FOR_A_PROCESS", 100)
-    hiero.train("zh", "en", (demo["train.zh"], demo["train.en"]), tmp_path / "model", threads=2, memory="4G")
-    assert contents(tmp_path / "model") == contents(demo_model)
+    shared = prepare.prepare_corpus(*texts, workers=Workers(2), memory=4 << 30)
+    np.testing.assert_equal(shared.corpus.to_arrays(), whole.corpus.to_arrays())
+    np.testing.assert_equal(shared.anchors.to_arrays(""), whole.anchors.to_arrays(""))
 
 
-def test_with_little_memory_the_corpus_is_aligned_in_parts(demo, demo_model, monkeypatch, tmp_path):
+def test_a_huge_corpus_is_aligned_in_parts_and_sampled_for_the_language_model(demo, monkeypatch, tmp_path):
     monkeypatch.setattr(aligning, "_FEWEST_WORDS", 6000)
-    report = hiero.train("zh", "en", (demo["train.zh"], demo["train.en"]), tmp_path / "model", memory="1M")
+    monkeypatch.setattr(language_model, "_MOST_WORDS", 4000)
+    corpus, tuning = (demo["train.zh"], demo["train.en"]), hiero.TuningOptions(rounds=1)
+    report = hiero.train("zh", "en", corpus, tmp_path / "model", tuning=tuning, memory="1M")
     assert report.notes["parts aligned one by one"] > 1
+    assert 0 < report.notes["sentences left out of the language models"] < 300
     translator = hiero.Translator(tmp_path / "model")
     assert len(translator.index) == len(demo["train.zh"])
     assert hiero.score([translator.translate(demo["test.zh"])], [demo["test.en"]], "en")[0][0].value > 70

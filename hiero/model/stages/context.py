@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_limits
 from hiero.model.class_model import ClassModel
 from hiero.model.folder import NETWORK
 from hiero.model.stages.holding_out import load_aligned
-from hiero.model.stages.language_model import load_target_text
+from hiero.model.stages.language_model import load_target_text, within_limit
 from hiero.model.work import Job
 from hiero.neural.training import Trainer
 
@@ -29,4 +29,5 @@ def network(
 
 
 def class_model(job: Job, tokens: Path, monolingual: Path | None, held_out: Path | None) -> None:
-    ClassModel.train(*load_target_text(tokens, monolingual, held_out)).save(job.model)
+    text, words = load_target_text(tokens, monolingual, held_out)
+    ClassModel.train(within_limit(job, text), words).save(job.model)

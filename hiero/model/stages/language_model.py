@@ -17,6 +17,7 @@ from hiero.model.work import Job
 from hiero.text.files import StrPath
 
 _NAME = "name.txt"
+_MOST_WORDS = 1_000_000_000  # the n-grams of many more would not fit the 31 bits that number them
 
 
 def load_target_text(tokens: Path, monolingual: Path | None, held_out: Path | None) -> tuple[Ragged, Vocabulary]:
@@ -30,8 +31,18 @@ def load_target_text(tokens: Path, monolingual: Path | None, held_out: Path | No
     return Ragged.concatenate([target, extra.select(extra.lengths > 0)]) if len(extra) else target, words
 
 
+def within_limit(job: Job, sentences: Ragged) -> Ragged:
+    """All the sentences or, of a huge text, an even sample."""
+    share = _MOST_WORDS / max(len(sentences.values), 1)
+    if share >= 1:
+        return sentences
+    sample = sentences.select(np.random.default_rng(0).random(len(sentences)) < share)
+    job.report.notes["sentences left out of the language models"] = len(sentences) - len(sample)
+    return sample
+
+
 def save_language_model(job: Job, sentences: Ragged, words: Vocabulary, order: int, path: Path) -> None:
-    pack(estimate(sentences, words, order, job.progress, job.workers)).save(path)
+    pack(estimate(within_limit(job, sentences), words, order, job.progress, job.workers)).save(path)
 
 
 def language_model(job: Job, tokens: Path, monolingual: Path | None, held_out: Path | None, *, order: int) -> None:
