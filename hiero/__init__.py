@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from hiero.tune.scoring import score as score
 
 # Each name is imported on first use, so that a command pays only for the stages that it runs.
+__version__ = "0.1.0"
+
 _MODULES = {
     "CorpusIndex": "hiero.grammar",
     "Decoder": "hiero.decode",

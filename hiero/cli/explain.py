@@ -23,14 +23,18 @@ def command(
 ) -> None:
     """Show how one sentence is translated: its trees, rules and scores, and the training pairs behind them."""
     import json
+    import os
 
     from hiero.explanation.as_html import page
     from hiero.explanation.explain import explain
     from hiero.model.translator import Translator
-    from hiero.text.files import open_output, read_lines
+    from hiero.text.files import open_output, read_lines, refuse_overwriting
 
+    refuse_overwriting(output, model, *(glossary or ()))
     if as_json and as_html:
         raise typer.BadParameter("choose either --json or --html")
+    if sentence.isascii() and os.path.isfile(sentence):  # noqa: PTH113 (pathlib raises on a long sentence)
+        raise typer.BadParameter(f"give the sentence itself. To read it from a file, write: < {sentence}")
     translator = Translator(model, glossary=glossary, encoding=encoding, memory=memory, pop_limit=pop_limit)
     source = "\n".join(read_lines("-", encoding)).strip() if sentence == "-" else sentence
     explanation = explain(translator, source, wanted, examples=examples)

@@ -71,6 +71,7 @@ def pack(
     """Store a grammar in a form that loads at once. Of a model, it holds the rules and no sentences."""
     from hiero.model.rules import open_rules
 
+    refuse_overwriting(output, grammar)
     source = open_rules(grammar, dialect, encoding, keep_entities=keep_entities)
     with progress_bar("Packing rules") as progress:
         _write(source.streams(None, threads, progress), output, None, keep_entities, threads)
@@ -95,6 +96,7 @@ def convert(
     from hiero.grammar import save_text
     from hiero.model.rules import GrammarRules, open_rules
 
+    refuse_overwriting(output, grammar)
     source = open_rules(grammar, dialect, encoding, keep_entities=keep_entities)
     chosen = None if unnamed is None else [name for name in unnamed.split(",") if name]
     if isinstance(source, GrammarRules):

@@ -54,8 +54,9 @@ def draw(
     from hiero.corpus.gold import read_gold_links
     from hiero.corpus.links import read_links
     from hiero.corpus.parallel import ParallelCorpus
-    from hiero.text.files import open_output
+    from hiero.text.files import open_output, refuse_overwriting
 
+    refuse_overwriting(output, source, target, links, gold)
     corpus = ParallelCorpus.read(source, target, encoding)
     if line > len(corpus):
         raise InputError(source, None, f"there are only {len(corpus):,} lines", "Choose one of them with --line")
@@ -81,8 +82,9 @@ def symmetrise(
     from align import symmetrise as joining
     from hiero.corpus.links import format_links, read_unchecked_links
     from hiero.corpus.parallel import check_same_length
-    from hiero.text.files import open_output
+    from hiero.text.files import open_output, refuse_overwriting
 
+    refuse_overwriting(output, forward, reverse)
     joining.check_heuristic(heuristic)
     first, second = read_unchecked_links(forward, encoding), read_unchecked_links(reverse, encoding)
     check_same_length((forward, len(first)), (reverse, len(second)))

@@ -10,9 +10,11 @@ import importlib
 import os
 import sys
 from pathlib import Path
+from typing import Annotated
 
 import typer
 
+from hiero import __version__
 from hiero.cli.stopping import stop_on_signals
 from hiero.core.atomic import discard_unfinished
 from hiero.core.errors import HieroError
@@ -88,10 +90,22 @@ def _one_value_each(arguments: list[str], options: tuple[str, ...]) -> list[str]
     return result
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print("hiero", __version__)
+        raise typer.Exit
+
+
+def _before_command(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Hierarchical phrase-based machine translation."""
+
+
 def main() -> None:
     asked = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
     application = _application(asked or COMMANDS)
-    application.callback(help="Hierarchical phrase-based machine translation.", no_args_is_help=True)(lambda: None)
+    application.callback(no_args_is_help=True)(_before_command)
     if asked:
         several = getattr(importlib.import_module(f"hiero.cli.{asked[0]}"), "SEVERAL_VALUES", ())
         sys.argv[2:] = _one_value_each(sys.argv[2:], several)

@@ -40,9 +40,10 @@ def command(
     """
     from hiero.core.errors import InputError
     from hiero.corpus.parallel import check_same_length
-    from hiero.text.files import open_output, read_lines
+    from hiero.text.files import open_output, read_lines, refuse_overwriting
     from hiero.tune.scoring import METRICS, score
 
+    refuse_overwriting(output, *references, *(systems or "-"))
     systems = systems or ["-"]
     texts = {path: list(read_lines(path, encoding)) for path in dict.fromkeys([*references, *systems])}
     check_same_length(*((path, len(lines)) for path, lines in texts.items()))

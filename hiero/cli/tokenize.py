@@ -26,10 +26,11 @@ def command(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Cut raw text into the words that the other stages take."""
-    from hiero.text.files import open_output, read_text_blocks
+    from hiero.text.files import open_output, read_text_blocks, refuse_overwriting
     from hiero.text.languages import CHINESE, language_code
     from hiero.text.standalone import LineTokenizer, read_terms
 
+    refuse_overwriting(output, path, unk, dictionary)
     refine = None
     if unk:
         from unk.model import UnknownWords

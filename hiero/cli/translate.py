@@ -78,7 +78,7 @@ def command(
     if report and kind == "folder" and not in_output and report.resolve().is_relative_to(Path(source).resolve()):
         raise HieroError("The report would be among the documents. Give --report a place outside their folder.")
     for written in (output, report):
-        refuse_overwriting(written, source, *(glossary or ()))
+        refuse_overwriting(written, model, source, *(glossary or ()))
     if report and not in_output:
         check_writable(report)
     report = None if no_report else report or _usual_report(output, kind)

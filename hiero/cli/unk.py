@@ -9,7 +9,7 @@ import typer
 from hiero.cli.options import Encoding, Input, Output
 from hiero.cli.tokenize import Dictionary
 from hiero.core.errors import HieroError, InputError
-from hiero.text.files import open_output, read_lines
+from hiero.text.files import open_output, read_lines, refuse_overwriting
 
 command = typer.Typer(help="Find Chinese words that the segmenter's dictionary lacks.")
 
@@ -61,6 +61,7 @@ def train(
     from unk import training
     from unk.labels import read_examples
 
+    refuse_overwriting(output, raw, gold, examples, dictionary)
     if not (raw or gold):
         raise HieroError("There is no text to train on. Give --raw, --gold or both.")
     lines, cut = _chinese_lines(raw, encoding) if raw else [], _cutter()
@@ -86,6 +87,7 @@ def list_terms(
     """Print the terms found, with count and score. Edit the list, and give it to --dictionary."""
     from unk.model import UnknownWords
 
+    refuse_overwriting(output, model, path)
     finder = UnknownWords.load(model)
     terms = finder.find_terms(map(_cutter(), _chinese_lines(path, encoding))) if path else finder.terms
     _write((f"{word}\t{count}\t{score:.2f}" for word, count, score in terms if count >= min_count), output)
@@ -97,6 +99,7 @@ def write_examples(path: Input = "-", output: Output = None, encoding: Encoding 
     from hiero.text.standalone import LineTokenizer
     from unk.labels import examples_from
 
+    refuse_overwriting(output, path)
     tokenizer = LineTokenizer("zh")
     sentences = [(tokenizer.words("".join(words)), words) for words in _segmented(path, encoding)]
     examples = (examples_from(tokens, tokenizer.tags(tokens), words) for tokens, words in sentences)
@@ -110,6 +113,7 @@ def score(model: Model, path: Input = "-", output: Output = None, encoding: Enco
     from unk.labels import read_examples
     from unk.model import UnknownWords
 
+    refuse_overwriting(output, model, path)
     finder = UnknownWords.load(model)
     examples = read_examples(read_lines(path, encoding), path)
     _write((f"{finder.score([*map(fold_width, one.tokens)], *one.span):.3f}\t{one}" for one in examples), output)

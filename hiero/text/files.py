@@ -124,11 +124,13 @@ def read_saved_lines(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:
 
 
 def refuse_overwriting(output: StrPath | None, *inputs: StrPath | None) -> None:
-    """Raise if writing `output` would destroy one of the `inputs`."""
+    """Raise if writing `output` would destroy one of the `inputs`. A model's folder stands for its stored files."""
     if output is None or os.fspath(output) == "-" or not Path(output).is_file():
         return
     written = Path(output).stat()
-    for path in filter(None, inputs):
+    folders = [path for path in inputs if path and Path(path, "model.json").exists()]
+    stored = (file for folder in folders for kind in ("*.bin", "*.json") for file in Path(folder).rglob(kind))
+    for path in filter(None, (*inputs, *stored)):
         with suppress(OSError):
             if os.path.samestat(written, os.fstat(0) if os.fspath(path) == "-" else Path(path).stat()):
                 raise InputError(output, None, "the output would replace an input", "Give -o another name")
