@@ -18,6 +18,7 @@ from hiero.grammar import CorpusIndex, Limits
 from hiero.grammar.aligned import AlignedCorpus, sentence_starts
 from hiero.grammar.extraction import Extraction
 from hiero.grammar.features import FORCED
+from hiero.grammar.sense_table import learn_senses
 from hiero.grammar.symbols import Gap
 from tests.grammar.oracle import brute_force, encode, on_demand, random_limits, random_pairs, spelt
 
@@ -174,3 +175,10 @@ def test_threads_and_drivers_agree():
     found = on_demand(source, [pair[0] for pair in pairs[:20]])
     assert len(found) > 100
     assert all(view.features == approx(whole[rule]) for rule, view in found.items())
+
+
+@pytest.mark.parametrize("pairs", [[], [(["a"], ["A"], [])]])
+def test_a_corpus_without_rules(pairs):
+    table, _ = force_align(*encode(pairs), Limits())
+    assert not len(table)
+    assert not grammar_of(pairs, Limits(), ["Sense"], count_model=table, senses=learn_senses(*encode(pairs), Limits()))
