@@ -18,7 +18,7 @@ from hiero.decode.ngram_scorer import NgramScorer
 from hiero.lm import LanguageModel, estimate, pack
 
 FORMAT = Format("word classes", 1)
-CLASS_WEIGHTS = {"ClassModel": 0.3}
+CLASS_WEIGHTS = {"ClassModel": 0.5}
 CLASSES, TABLE = "classes.bin", "class-lm.bin"
 _CLASS_COUNT, _ORDER = 150, 6
 

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from hiero.decode import RuleTable
+from hiero.decode.sparse_rules import PREFIXES, SparseRules
 from hiero.decode.term_rules import RespectingTerms, TermRules
 from hiero.grammar import CorpusIndex
 
@@ -23,6 +24,8 @@ def with_controls(
         source = corrections.rule_source(sample_size=None, features=corpus.source.feature_names)
         names = [CORRECTION if name == "Rule" else name for name in corpus.feature_names]
         tables.append(replace(corpus, source=source, renamed=names, rule_limit=_MOST_RULES))
+    if sparse := [name for name in weights if name.startswith(PREFIXES)]:
+        tables = [replace(t, source=SparseRules(t.source, sparse), renamed=[*t.feature_names, *sparse]) for t in tables]
     if terms:
         tables = [replace(table, source=RespectingTerms(table.source)) for table in tables]
         tables.append(RuleTable(TermRules(TERM)))

@@ -16,6 +16,7 @@ class Quality:
 
     network: bool | None = None
     class_model: bool | None = None
+    sparse: bool = False
     network_passes: float = 4  # over the corpus, or fewer, so that the network reads no more than...
     network_words: int = 12_000_000
     search_effort: int = 1  # times the system's pop limit
@@ -44,5 +45,5 @@ class Quality:
 
 PRESETS = {
     "default": Quality(),
-    "best": Quality(network_passes=8, network_words=60_000_000, search_effort=3, max_span=30, sample_size=1000),
+    "best": Quality(network_passes=8, network_words=60_000_000, search_effort=5, max_span=30, sample_size=1000),
 }

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 
 from hiero.core.errors import HieroError
-from hiero.decode.decoder import DEFAULT_POP_LIMIT
 from hiero.decode.features import Feature
 from hiero.grammar.features import ORIENTATIONS
 from hiero.grammar.limits import ON_DEMAND, PHRASES, Limits
@@ -13,6 +12,7 @@ from hiero.phrase.reordering import DEFAULT_DISTORTION_LIMIT, PHRASE_POP_LIMIT
 SYSTEMS = ("hierarchical", "phrase")
 _ABOUT_GAPS = ("Gaps", "Swap", "Glue")  # in a phrase-based system these are 0, or say what Rule says
 _PHRASE_WEIGHTS = {"Distortion": 0.1, **dict.fromkeys(ORIENTATIONS, 0.25), "Rule": -0.6}
+_CHART_POP_LIMIT = 100  # twice as much gains about 0.1 BLEU
 _ORIENTATION_WEIGHT = 0.2
 
 
@@ -46,7 +46,7 @@ class Reordering:
 
     @property
     def pop_limit(self) -> int:
-        return PHRASE_POP_LIMIT if self.by_phrases else DEFAULT_POP_LIMIT
+        return PHRASE_POP_LIMIT if self.by_phrases else _CHART_POP_LIMIT
 
     def method(self) -> PhraseSearch | None:
         if self.distortion_limit is None:
