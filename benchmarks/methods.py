@@ -15,13 +15,14 @@ from typing import Any
 from measure import argument_parser, print_table
 
 import hiero
-from hiero import ForcedAlignment
-from hiero.model.quality import Quality
+from hiero import ForcedAlignment, Quality, TuningOptions
 from hiero.text.files import read_lines
 
 COLUMNS = ("variant", "BLEU", "p", "own stages, s", "tuning, s", "ms a sentence", "rules used")
 VARIANTS: dict[str, dict[str, Any]] = {
     "default": {},
+    **{tuner: {"tuning": TuningOptions(tuner)} for tuner in ("mert", "mira", "pro")},
+    "no-sparse": {"quality": Quality(sparse=False)},
     "orientation": {"orientation": True},
     "sense": {"quality": Quality(sense_similarity=True)},
     **{m: {"quality": Quality(forced_alignment=ForcedAlignment(m))} for m in ("count", "interpolated", "features")},
@@ -29,6 +30,10 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "phrase": {"system": "phrase"},
     "phrase-no-orientation": {"system": "phrase", "orientation": False},
     "phrase-count": {"system": "phrase", "quality": Quality(forced_alignment=ForcedAlignment())},
+    "no-class-model": {"quality": Quality(class_model=False)},
+    "no-network": {"quality": Quality(network=False)},
+    "plain": {"quality": Quality(network=False, class_model=False, sparse=False)},
+    "best": {"quality": "best"},
 }
 
 

@@ -78,6 +78,9 @@ def command(
     sense_similarity: Annotated[
         bool | None, typer.Option(show_default="no", help="Score how alike the contexts of a rule's sides are.")
     ] = None,
+    sparse: Annotated[
+        bool | None, typer.Option(show_default=_IF_LARGE, help="Weigh dropped words, added words and rule shapes.")
+    ] = None,
     unk: Annotated[bool, typer.Option(help="Learn to find unknown Chinese words.")] = True,
     dictionary: Dictionary = None,
     entities: Annotated[bool, typer.Option(help="Carry numbers, dates, signs and code over as placeholders.")] = True,
@@ -118,6 +121,7 @@ def command(
             quality,
             network=network,
             class_model=class_model,
+            sparse=sparse,
             forced_alignment=forced_settings(forced_alignment, singletons, forced_nbest, count_weight),
             sense_similarity=sense_similarity,
         ),

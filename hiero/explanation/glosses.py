@@ -48,7 +48,12 @@ _GLOSSES = {
     "Romanised": "a word spelt out in Latin letters",
 }
 
+_SPARSE_GLOSSES = {"Drop": "“{}” left without a translation", "Add": "“{}” added", "Shape": "rules of the shape {}"}
+
 
 def gloss(feature: str) -> str:
     """Empty for an unknown feature. `LanguageModel2` is glossed as `LanguageModel`."""
+    kind, _, detail = feature.partition(":")
+    if kind in _SPARSE_GLOSSES:
+        return _SPARSE_GLOSSES[kind].format(detail)
     return _GLOSSES.get(feature) or _GLOSSES.get(re.sub(r"\d+$", "", feature), "")

@@ -18,7 +18,7 @@ from hiero.decode.ngram_scorer import NgramScorer
 from hiero.lm import LanguageModel, estimate, pack
 
 FORMAT = Format("word classes", 1)
-CLASS_WEIGHTS = {"ClassModel": 0.5}
+CLASS_WEIGHTS = {"ClassModel": 0.65, "WordPenalty": -4.3}  # a second language model makes every word dearer
 CLASSES, TABLE = "classes.bin", "class-lm.bin"
 _CLASS_COUNT, _ORDER = 150, 6
 

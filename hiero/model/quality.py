@@ -6,7 +6,7 @@ from typing import Any, Self
 from hiero.core.errors import HieroError
 from hiero.forced.settings import ForcedAlignment
 
-# With fewer pairs, the network and the word classes learn the corpus by heart.
+# With fewer pairs, these methods only learn the corpus or the dev set by heart.
 FEWEST_PAIRS = 5000
 
 
@@ -16,9 +16,9 @@ class Quality:
 
     network: bool | None = None
     class_model: bool | None = None
-    sparse: bool = False
+    sparse: bool | None = None
     network_passes: float = 4  # over the corpus, or fewer, so that the network reads no more than...
-    network_words: int = 12_000_000
+    network_words: int = 9_000_000
     search_effort: int = 1  # times the system's pop limit
     max_span: int = 15
     sample_size: int = 300
@@ -38,7 +38,7 @@ class Quality:
         return replace(PRESETS[name.lower()], **{key: value for key, value in changes.items() if value is not None})
 
     def for_corpus(self, pairs: int) -> Self:
-        undecided = [name for name in ("network", "class_model") if getattr(self, name) is None]
+        undecided = [name for name in ("network", "class_model", "sparse") if getattr(self, name) is None]
         changes: dict[str, Any] = dict.fromkeys(undecided, pairs >= FEWEST_PAIRS)
         return replace(self, **changes)
 

@@ -10,10 +10,10 @@ from hiero.neural.scorer import NetworkScorer
 
 # Where tuning starts, beside a weight of 1 for a language model in log10.
 NETWORK_WEIGHTS = {
-    "ContextWords": 0.4,  # ln of how much likelier the sentence makes each word's translation
+    "ContextWords": 0.45,  # ln of how much likelier the sentence makes each word's translation
     "ContextPhrase": 0.7,  # ln p(the words under the rule are translated as one phrase)
     "SwapNear": 0.3,  # the log odds of a swap, summed over the swapped pairs of neighbouring source words
-    "SwapMiddle": 0.1,  # the same, for words two to four places apart
+    "SwapMiddle": 0.15,  # the same, for words two to four places apart
     "SwapFar": 0.02,
 }
 

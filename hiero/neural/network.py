@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiero.core.arrayfile import ArrayFile, Format, write_arrays
+from hiero.core.blas import one_blas_thread
 from hiero.core.errors import DamagedFileError
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.neural import encoder, pairs
@@ -57,7 +58,7 @@ class Network:
 
     def read(self, words: list[str], known: Ints) -> tuple[Floats, Floats]:
         """Each word's vector in its sentence, and its inputs to the pair layer. `known` is as in `source_bags`."""
-        with np.errstate(all="ignore"):  # the scorer ignores what a damaged file makes infinite
+        with one_blas_thread(), np.errstate(all="ignore"):  # the scorer ignores what a damaged file makes infinite
             vectors, _ = encoder.encode(self.layers, self.source_vectors[source_bags(known, words)].sum(axis=1))
             encoder.normalise(vectors)
             return vectors, vectors @ self.pair_inputs

@@ -13,7 +13,7 @@ from hiero.model.quality import FEWEST_PAIRS
 def full_model(demo, tmp_path_factory):
     folder, quality = (
         tmp_path_factory.mktemp("full") / "model",
-        Quality(network=True, class_model=True, network_passes=2),
+        Quality(network=True, class_model=True, sparse=True, network_passes=2),
     )
     corpus = demo["train.zh"], demo["train.en"]
     hiero.train("zh", "en", corpus, folder, quality=quality, tuning=hiero.TuningOptions(rounds=2), threads=1)
@@ -21,8 +21,8 @@ def full_model(demo, tmp_path_factory):
 
 
 def test_methods_are_on_for_a_large_corpus_unless_the_user_decides():
-    assert Quality().for_corpus(FEWEST_PAIRS) == Quality(network=True, class_model=True)
-    assert Quality(network=True).for_corpus(FEWEST_PAIRS - 1) == Quality(network=True, class_model=False)
+    assert Quality().for_corpus(FEWEST_PAIRS) == Quality(network=True, class_model=True, sparse=True)
+    assert Quality(network=True).for_corpus(FEWEST_PAIRS - 1) == Quality(network=True, class_model=False, sparse=False)
     assert Quality.named("Best", network=False, class_model=None).for_corpus(10**6).network is False
     with pytest.raises(HieroError, match="default, best"):
         Quality.named("high")
@@ -30,7 +30,7 @@ def test_methods_are_on_for_a_large_corpus_unless_the_user_decides():
 
 def test_a_model_with_every_method_translates_and_its_features_add_up(full_model, demo):
     translator = Translator(full_model, threads=1)
-    assert {"ClassModel", "ContextWords", "SwapNear"} <= translator.settings.weights.keys()
+    assert {"ClassModel", "ContextWords", "SwapNear", "Drop:的", "Add:the"} <= translator.settings.weights.keys()
     outputs = translator.translate(demo["test.zh"])
     assert hiero.score([outputs], [demo["test.en"]], "en", metrics=["bleu"])[0][0].value > 40
     assert Translator(full_model, threads=3).translate(demo["test.zh"]) == outputs

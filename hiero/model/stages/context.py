@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from hiero.core.blas import one_blas_thread
 from hiero.model.class_model import ClassModel
 from hiero.model.folder import NETWORK
 from hiero.model.stages.holding_out import load_aligned
@@ -23,7 +23,7 @@ def network(
         chosen = np.random.default_rng(seed).random(len(corpus)) < share
         corpus, word_links, share = corpus.select(chosen), word_links.select(chosen), 1
     trainer = Trainer(corpus, word_links, seed)
-    with threadpool_limits(1):  # the matrices are too small to share out
+    with one_blas_thread():
         trainer.run(np.arange(len(corpus)), min(passes, share), job.progress)
     trainer.network.save(job.model / NETWORK)
 
