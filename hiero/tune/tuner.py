@@ -22,6 +22,7 @@ __all__ = ["Decoded", "Round", "best_round", "tune"]
 OPTIMISERS = {"risk": minimum_risk, "mert": averaged_mert, "mira": batch_mira, "pro": pro}
 _SMALLEST_GAIN = 0.1  # points of the objective
 _PATIENCE = 2  # rounds without such a gain
+_FEWEST_ROUNDS = 3  # before that, the pool is too thin to show that nothing more can be gained
 _SETBACK = 0.5  # a round that loses this much shows that the pool misled
 _REACH = 1.5  # how far one round may change the scores, in units of their spread
 
@@ -100,7 +101,8 @@ def tune(
         problem = Problem(pool, objective, _vector(current), prior, [*map(names.index, positive)], random, threads)
         found = improve(problem, options.tuner, [*map(names.index, length)], reach)
         length_cost = metric.sign * best.score - best.merit if control else 0
-        if pool.value(objective, found) + length_cost < pool.value(objective, _vector(best.weights)) + _SMALLEST_GAIN:
+        promise = pool.value(objective, found) + length_cost - pool.value(objective, _vector(best.weights))
+        if promise < _SMALLEST_GAIN and len(rounds) >= _FEWEST_ROUNDS:
             return rounds
         current = dict(zip(names, found.tolist(), strict=True))
         if control:

@@ -1,4 +1,4 @@
-"""Seeded fuzzing: a damaged file gives an error or valid rules, never a crash. HIERO_FUZZ_ROUNDS makes it run for longer."""
+"""Seeded fuzzing: a damaged file gives an error or valid rules, never a crash. HIERO_FUZZ_ROUNDS lengthens it."""
 
 import math
 import os
