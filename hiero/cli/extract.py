@@ -11,7 +11,7 @@ import typer
 
 from hiero.cli.forced import CountWeight, ForcedModel, ForcedNbest, Singletons, forced_settings
 from hiero.cli.grammar_options import Dialect, KeepEntities
-from hiero.cli.options import Encoding, Output, Threads
+from hiero.cli.options import Encoding, Output, Scheduler, TempDir, Threads
 from hiero.cli.progress import progress_bar
 from hiero.core.errors import HieroError
 from hiero.core.sizes import parse_size
@@ -86,8 +86,9 @@ def command(
     ] = None,
     keep_entities: KeepEntities = False,
     memory: Annotated[str | None, typer.Option(metavar="SIZE", help="Such as 1G. The rest goes to disk.")] = None,
-    temp_dir: Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="For what does not fit.")] = None,
+    temp_dir: TempDir = None,
     threads: Threads = None,
+    scheduler: Scheduler = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Extract and score a grammar from tokenised, word-aligned text."""
@@ -173,14 +174,15 @@ def command(
         **options,
     )
     with progress_bar("Extracting rules") as progress:
+        streams = extraction.streams_from(scheduler, progress) if scheduler else extraction.streams(progress)
         if packed and output is not None:
-            written = write_packed(extraction.streams(progress), extraction.symbols, output)
+            written = write_packed(streams, extraction.symbols, output)
         else:
             writer = partial(GrammarWriter, extraction.symbols, dialect, keep_entities=keep_entities)
             outputs = [(writer(unnamed, counts, layout="phrases" if phrases else "rules"), output)]
             if reordering_table:
                 outputs.append((writer(ORIENTATIONS, layout="values"), reordering_table))
-            written = write_texts(extraction.streams(progress), outputs, extraction.threads)
+            written = write_texts(streams, outputs, extraction.threads)
     empty = int(((corpus.source.lengths == 0) | (corpus.target.lengths == 0)).sum())
     note = f"; left out {empty:,} with an empty side" if empty else ""
     print(f"{written:,} rules from {len(corpus) - empty:,} sentence pairs{note}", file=sys.stderr)

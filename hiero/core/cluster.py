@@ -101,9 +101,15 @@ class Cluster(Workers):
             self.client.run(unload, key, on_error="ignore")
 
     @contextmanager
-    def reachable(self, array: NDArray[Any]) -> Iterator[ArrayLike]:
+    def scratch(self) -> Iterator[Path]:
+        """A temporary folder that every worker can reach."""
         with tempfile.TemporaryDirectory(prefix="partial-", dir=self.folder, ignore_cleanup_errors=True) as folder:
-            np.save(path := Path(folder) / "array.npy", array)
+            yield Path(folder)
+
+    @contextmanager
+    def reachable(self, array: NDArray[Any]) -> Iterator[ArrayLike]:
+        with self.scratch() as folder:
+            np.save(path := folder / "array.npy", array)
             yield _SharedArray(path)
 
 

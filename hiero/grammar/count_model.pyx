@@ -39,6 +39,9 @@ cdef class CountModel:
         estimates[slots] = np.column_stack([_log_shares(counts, uses[side][first]) for side in ("source", "target")])
         return CountModel({**arrays, "estimates": estimates.ravel(), "mixing": np.ones(2, np.float32)})
 
+    def __reduce__(self):
+        return CountModel, (self.arrays,)
+
     @staticmethod
     def load(path):
         return load_table(path, FORMAT, {"estimates": np.float32, "mixing": np.float32}, CountModel)

@@ -8,9 +8,10 @@ so that the buckets can be scored one by one and come out in order.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from functools import partial
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -26,12 +27,11 @@ from hiero.grammar.aligned import AlignedCorpus
 from hiero.grammar.buckets import Buckets
 from hiero.grammar.count_model import CountModel
 from hiero.grammar.features import CHIANG_FEATURES, WHOLE_CORPUS_FEATURES, feature_numbers
-from hiero.grammar.filtering import InputFilter
 from hiero.grammar.limits import CHIANG, Limits
-from hiero.grammar.passes import Passes
+from hiero.grammar.pieces import Keys, PieceWorker, Recipe
 from hiero.grammar.records import RuleStream
-from hiero.grammar.scorer import RuleScorer
 from hiero.grammar.senses import Senses
+from hiero.grammar.shuffle import count_task, extract_task, score_task
 from hiero.grammar.symbols import Symbols
 from hiero.text.files import StrPath
 
@@ -40,9 +40,8 @@ _FIXED_MEMORY = 80 * _MEGABYTE  # Python, its libraries and the vocabularies
 _THREAD_MEMORY = 64 * _MEGABYTE  # the buckets that a thread is working on, and their rules
 _DEFAULT_WORKING_MEMORY = 1024 * _MEGABYTE
 _BYTES_PER_TOKEN = 8000  # of records; more than all but the loosest limits give
-_TOKENS_PER_BUCKET = 1000
-_MAX_BUCKETS = 1 << 14
 _SHARD_TOKENS = 1 << 12
+_TASK_TOKENS, _MOST_TASKS = 1 << 16, 2048  # on a cluster, where each task reads from every task of the pass before
 _PASS_SHARES = (20, 20, 60)  # of the time, in percent
 
 T = TypeVar("T")
@@ -85,29 +84,39 @@ class Extraction:
         names = list(features)
         self.symbols = Symbols(corpus.source_words, corpus.target_words, Vocabulary(["X"]), Vocabulary(names))
         scoring = feature_numbers(names, WHOLE_CORPUS_FEATURES), max_rules, min_count, min_gapped_count
-        self._smooth, self._temp_dir = smooth, temp_dir
-        self._aligned = AlignedCorpus.build(corpus, links, limits, anchored)
-        self._scorer = partial(
-            RuleScorer, self._aligned, *scoring, only_repeated=only_repeated, count_model=count_model, senses=senses
-        )
-        word_count = len(corpus.source_words)
-        input_filter = None if wanted is None else InputFilter(self._aligned, wanted, word_count)
-        self._passes = Passes(self._aligned, word_count, input_filter)
-        self._tokens = len(self._aligned.arrays["words"])
-        self._bucket_count = min(1 << (self._tokens // _TOKENS_PER_BUCKET).bit_length(), _MAX_BUCKETS)
-        arrays = [*self._aligned.arrays.values(), corpus.source.values, corpus.target.values, links.values]
+        sizes = len(corpus.source_words), len(corpus.target_words)
+        recipe = Recipe(limits, *sizes, wanted, scoring, only_repeated, smooth, count_model, senses)
+        self._worker = worker = PieceWorker(AlignedCorpus.build(corpus, links, limits, anchored).arrays, recipe)
+        arrays = [*worker.arrays.values(), corpus.source.values, corpus.target.values, links.values]
         self.threads, self._bucket_memory = _share_out(memory, sum(array.nbytes for array in arrays), threads)
-        self._bucket_memory = min(self._bucket_memory, self._tokens * _BYTES_PER_TOKEN)
+        self._bucket_memory, self._temp_dir = min(self._bucket_memory, worker.tokens * _BYTES_PER_TOKEN), temp_dir
 
     def streams(self, progress: Progress = silent) -> Iterator[RuleStream]:
         """Extract, and yield the rules in the order of the trie."""
+        worker, buckets = self._worker, range(self._worker.bucket_count)
         with closing(self._buckets()) as by_source:
-            discounts = self._sort_instances(by_source, progress)
+            with closing(self._buckets()) as by_target:
+                count = partial(worker.count, bounds=self._extract(by_target, progress), keep=by_source.add)
+                classes = list(_run(self._map, 1, lambda bucket: count(by_target.read(bucket)), buckets, progress))
+            score = partial(worker.score, discounts=self._discounts(classes))
+            yield from _run(self._map, 2, lambda bucket: score(by_source.read(bucket)), buckets, progress)
 
-            def score(bucket: int) -> RuleStream:
-                return self._passes.score(by_source.read(bucket), self._scorer(discounts))
+    def streams_from(self, scheduler: str, progress: Progress = silent) -> Iterator[RuleStream]:
+        """The same rules from a Dask cluster. Its workers must share `temp_dir`, by default the current folder."""
+        from hiero.core.cluster import connect
 
-            yield from self._run(2, score, range(self._bucket_count), progress)
+        worker, shared = self._worker, Path(self._temp_dir or ".").resolve()
+        tasks = min(worker.tokens // _TASK_TOKENS + 1, _MOST_TASKS)
+        tokens, runs = (shards(count, -(-count // tasks)) for count in (worker.tokens, worker.bucket_count))
+        with ExitStack() as stack:
+            workers = stack.enter_context(connect(scheduler, self.threads, shared))
+            by_target, by_source = (stack.enter_context(workers.scratch()) for _ in range(2))
+            arrays = {name: stack.enter_context(workers.reachable(array)) for name, array in worker.arrays.items()}
+            run = partial(_run, stack.enter_context(workers.sharing(PieceWorker, arrays, worker.recipe)))
+            bounds = worker.bounds(list(run(0, partial(extract_task, by_target), tokens, progress)))
+            counted = run(1, partial(count_task, by_target, by_source, bounds), runs, progress)
+            discounts = self._discounts(list(chain.from_iterable(counted)))
+            yield from chain.from_iterable(run(2, partial(score_task, by_source, discounts), runs, progress))
 
     def target_bags(self, senses: Senses, progress: Progress = silent) -> Iterator[tuple[NDArray[Any], ...]]:
         """Extract, and yield the contexts of the frequent target sides, in the order of their keys."""
@@ -115,47 +124,33 @@ class Extraction:
             self._extract(by_target, progress)
 
             def describe(bucket: int) -> tuple[NDArray[Any], ...]:
-                return self._passes.target_bags(by_target.read(bucket), senses)
+                return self._worker.passes.target_bags(by_target.read(bucket), senses)
 
-            yield from self._run(2, describe, range(self._bucket_count), progress)
+            yield from _run(self._map, 2, describe, range(self._worker.bucket_count), progress)
 
     def _buckets(self) -> Buckets:
-        return Buckets(self._bucket_count, self._bucket_memory, self._temp_dir)
+        return Buckets(self._worker.bucket_count, self._bucket_memory, self._temp_dir)
 
-    def _run(self, number: int, job: Callable[..., T], pieces: Sequence[object], progress: Progress) -> Iterator[T]:
-        for done, result in enumerate(ordered_map(job, pieces, self.threads, ahead=2), 1):
-            progress(sum(_PASS_SHARES[:number]) + _PASS_SHARES[number] * done // len(pieces), 100)
-            yield result
+    def _map(self, job: Callable[[Any], T], pieces: Iterable[Any]) -> Iterator[T]:
+        return ordered_map(job, pieces, self.threads, ahead=2)
 
-    def _extract(self, by_target: Buckets, progress: Progress) -> NDArray[np.uint64]:
-        """Run the first pass, and return source keys that cut the instances into even buckets."""
-        rarity = 1 + self._tokens // self._bucket_count // 4
+    def _extract(self, by_target: Buckets, progress: Progress) -> Keys:
+        """Run the first pass, and return the bounds of the buckets by source side."""
+        extract = partial(self._worker.extract, keep=by_target.add)
+        samples = _run(self._map, 0, extract, shards(self._worker.tokens, _SHARD_TOKENS), progress)
+        return self._worker.bounds(list(samples))
 
-        def extract(shard: range) -> NDArray[np.uint64]:
-            position, keys = shard.start, []
-            while position < shard.stop:
-                records, position = self._passes.extract(position, shard.stop)
-                keys.append(self._passes.sample_keys(records, rarity))
-                by_target.add(records)
-            return np.concatenate(keys)
+    def _discounts(self, classes: Sequence[NDArray[np.int64] | None]) -> list[float]:
+        return good_turing(np.sum(np.array(classes), axis=0).tolist()) if self._worker.recipe.smooth else []
 
-        samples = self._run(0, extract, shards(self._tokens, _SHARD_TOKENS), progress)
-        keys = np.sort(np.concatenate([np.zeros(1, np.uint64), *samples]))
-        return keys[np.arange(self._bucket_count) * len(keys) // self._bucket_count]
 
-    def _sort_instances(self, by_source: Buckets, progress: Progress) -> list[float]:
-        """Run the first two passes, and return the discounts."""
-        with closing(self._buckets()) as by_target:
-            bounds = self._extract(by_target, progress)
-
-            def count(bucket: int) -> NDArray[np.int64] | None:
-                records = by_target.read(bucket)
-                classes = self._passes.count_classes(records) if self._smooth else None
-                by_source.add(records[: self._passes.count_targets(records, bounds)])
-                return classes
-
-            classes = list(self._run(1, count, range(self._bucket_count), progress))
-        return good_turing(np.sum(np.array(classes), axis=0).tolist()) if self._smooth else []
+def _run(
+    mapping: Callable[..., Iterator[Any]], number: int, job: Callable[..., T], pieces: Sequence[Any], progress: Progress
+) -> Iterator[T]:
+    """One of the three passes."""
+    for done, result in enumerate(mapping(job, pieces), 1):
+        progress(sum(_PASS_SHARES[:number]) + _PASS_SHARES[number] * done // len(pieces), 100)
+        yield result
 
 
 def _share_out(memory: int | None, corpus_bytes: int, threads: int | None) -> tuple[int, int]:

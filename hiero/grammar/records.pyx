@@ -1,8 +1,17 @@
 """Rules on their way from a reader or an extractor to a packer or a writer. records.pxd gives the layout."""
 
+from hiero.core.buffers cimport copy_out
+
 
 cdef class RuleStream:
-    """Only native code fills one, so its readers trust its layout."""
+    """Only native code fills one, here or in a cluster's worker, so its readers trust its layout."""
+
+    def __reduce__(self):
+        return RuleStream, (), (copy_out(self.cells.data(), 4 * self.cells.size()),)
+
+    def __setstate__(self, state):
+        cdef bytearray cells = state[0]
+        append_cells(&self.cells, <const int32_t*><const char*>cells, len(cells) // 4)
 
     def __len__(self):
         """The number of rules."""

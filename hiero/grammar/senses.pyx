@@ -46,6 +46,9 @@ cdef class Senses:
         ):
             raise ValueError("the arrays do not belong together")
 
+    def __reduce__(self):
+        return Senses, (self.arrays,)
+
     @staticmethod
     def load(path):
         return load_table(path, FORMAT, _TYPES, Senses)

@@ -92,7 +92,7 @@ def test_memory_and_threads_do_not_change_a_byte(monkeypatch):
 
     expected, spills, spill = text(1), [], buckets.Buckets._spill
     monkeypatch.setattr(extraction, "_BYTES_PER_TOKEN", 100)
-    monkeypatch.setattr(extraction, "_TOKENS_PER_BUCKET", 50)
+    monkeypatch.setattr("hiero.grammar.pieces._TOKENS_PER_BUCKET", 50)
     monkeypatch.setattr(buckets.Buckets, "_spill", lambda self, bucket: spills.append(spill(self, bucket)))
     assert text(3) == expected
     assert len(spills) > 100

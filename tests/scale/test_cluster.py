@@ -14,7 +14,12 @@ from hiero.core.errors import HieroError
 from hiero.core.ragged import Ragged
 from hiero.core.workers import Workers, open_workers
 from hiero.corpus.vocabulary import Vocabulary
+from hiero.grammar import extraction
+from hiero.grammar.files import write_packed
+from hiero.grammar.limits import CHIANG
+from hiero.grammar.sense_table import learn_senses
 from hiero.lm import estimate, partitions
+from tests.grammar.oracle import encode, random_pairs
 
 distributed = pytest.importorskip("distributed")
 
@@ -101,6 +106,18 @@ def test_ngrams_are_counted_as_they_are_locally(cluster, monkeypatch, tmp_path):
     for ours, theirs in zip(estimate(text, words, 4, workers=Workers(1)).levels, far.levels, strict=True):
         np.testing.assert_equal(tuple(ours), tuple(theirs))
     assert not list(tmp_path.iterdir())
+
+
+def test_extraction_gives_the_local_grammar(cluster, monkeypatch, tmp_path):
+    monkeypatch.setattr(extraction, "_TASK_TOKENS", 1000)
+    (shared := tmp_path / "shared").mkdir()
+    aligned = encode(random_pairs(0, 600, 12))
+    options = {"features": ["EgivenF", "FgivenE", "Sense"], "senses": learn_senses(*aligned, CHIANG), "smooth": True}
+    rules = extraction.Extraction(*aligned, wanted=aligned[0].source.select(slice(50)), temp_dir=shared, **options)
+    assert write_packed(rules.streams(), rules.symbols, tmp_path / "local") > 500
+    write_packed(rules.streams_from(cluster), rules.symbols, tmp_path / "far")
+    assert (tmp_path / "far").read_bytes() == (tmp_path / "local").read_bytes()
+    assert not list(shared.iterdir())
 
 
 def test_a_wrong_set_up_is_named(cluster, monkeypatch, tmp_path):
