@@ -57,6 +57,12 @@ def unpacked(path: Path, folder: Path) -> Path:
     return plain
 
 
+def model_contents(model: Path) -> dict[Path, bytes]:
+    """Every file but the report, which has times in it."""
+    files = (path for path in model.rglob("*") if path.is_file() and path.name != "report.txt")
+    return {path.relative_to(model): path.read_bytes() for path in files}
+
+
 def argument_parser(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", type=Path, default=Path("../shared/data"), help="the measuring data")
