@@ -1,7 +1,7 @@
 """Train and translate each task with default settings, from raw text to raw text, and time the cdec chain beside it.
 
 Times are CPU seconds, start-up and loading included, except the wait for the first line, which is elapsed time.
-BLEU is sacreBLEU's, ignoring case. The models stay in the work folder.
+BLEU is sacreBLEU's, ignoring case, and no line is answered from the memory. The models stay in the work folder.
 
     python benchmarks/translate.py --work /tmp/work [--peers BIN] [ipc-zh-en ...]
 """
@@ -45,7 +45,7 @@ def run_task(task: str, arguments: argparse.Namespace) -> list[str]:
     texts = ("--corpus", *parts["train"].values(), "--dev", *parts["dev"].values())
     settings = ("-s", source, "-t", target, *threads)
     training = measure([*HIERO, "train", *settings, *texts, "-o", model, "--force", *shlex.split(arguments.options)])
-    translating = measure([*HIERO, "translate", model, *threads], test, output)
+    translating = measure([*HIERO, "translate", model, "--no-memory", *threads], test, output)
     first_line = measure([*HIERO, "translate", model, *threads], plain_copy(test, work / "first", 1))
 
     lines, references = list(read_lines(output)), list(read_lines(parts["test"][target]))

@@ -17,8 +17,8 @@ from hiero.tune.tuner import best_round, tune
 
 _CACHE_BYTES = 64 << 20, 4 << 30  # the most is enough to extract the dev set's rules only once
 _POSITIVE, _LENGTH = "LanguageModel", "WordPenalty"
-_LENGTH_SLOPE = -0.1
-_SAMPLED_SENTENCES = 150
+_LENGTH_SLOPE = -0.05
+_SAMPLED_CHARACTERS = 20_000  # of the references
 _LIST_LENGTH = 100
 
 
@@ -47,7 +47,7 @@ def tune_model(
                 progress(len(decoded), len(chosen))
             return decoded
 
-        rows = slice(None, None, max(len(dev) // _SAMPLED_SENTENCES, 1))
+        rows = slice(None, None, max(sum(len(pair[1]) for pair in dev) // _SAMPLED_CHARACTERS, 1))
         control = LengthControl(partial(decode, dev[rows], 1, progress), rows, _LENGTH, _LENGTH_SLOPE)
         rounds = tune(
             partial(decode, dev, _LIST_LENGTH, progress),

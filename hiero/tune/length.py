@@ -13,7 +13,7 @@ from hiero.tune.pool import Decoded, Pool
 AIM = 1.0  # of the references' length
 _COST = 0.1  # points, for output that is 1% too long or short; it grows with the square up to 3%, then evenly
 _SAMPLE_ERROR = 0.04  # about how far a sample's length ratio may be from the whole set's
-_TRUSTED_ERROR = 0.012
+_TRUSTED_ERROR = 0.025  # a smaller change of length would be lost in a sample's noise
 _LONGEST_STEP = 1.5
 _MOST_PROBES = 4
 
