@@ -26,6 +26,7 @@ class Run(NamedTuple):
     wall_seconds: float
     cpu_seconds: float
     waits: list[float]  # of each request
+    clients_cpu_seconds: float = 0
 
 
 def run_command(model: Path, lines: list[str]) -> Run:
@@ -68,10 +69,11 @@ def run_server(model: Path, lines: list[str], clients: int) -> Run:
     try:
         source, target = ask("GET", "/languages")
         translate(lines[0])
-        start, used = time.perf_counter(), cpu_seconds(server.pid)
+        start, used, ours = time.perf_counter(), cpu_seconds(server.pid), time.process_time()
         with ThreadPoolExecutor(clients) as pool:
             answers = list(pool.map(translate, lines[1:]))
-        return Run(answers, time.perf_counter() - start, cpu_seconds(server.pid) - used, waits[1:])
+        wall = time.perf_counter() - start
+        return Run(answers, wall, cpu_seconds(server.pid) - used, waits[1:], time.process_time() - ours)
     finally:
         server.terminate()
         server.wait()
@@ -100,6 +102,7 @@ def main() -> None:
         "the server's share of the command's throughput": f"{command.wall_seconds / server.wall_seconds:.0%}",
         "CPU seconds, command": f"{command.cpu_seconds:.2f}",
         "CPU seconds, server": f"{server.cpu_seconds:.2f}",
+        "CPU seconds, clients": f"{server.clients_cpu_seconds:.2f}",
         "median wait, ms": f"{1000 * statistics.median(server.waits):.0f}",
         "99th percentile, ms": f"{1000 * statistics.quantiles(server.waits, n=100)[-1]:.0f}",
     }

@@ -56,7 +56,7 @@ def _found_rule(found: Found) -> Html:
 def _rules(translator: Translator, phrase: str) -> Html:
     rules = ModelRules(translator)
     found = rules.lookup(phrase, limit=_MOST_RULES)
-    lead = "The best first. Open a rule to see sentences that it comes from."
+    lead = "The best first." + " Open a rule to see sentences that it comes from." * any(one.pairs for one in found)
     if not found:
         found = rules.lookup(phrase, within=True, limit=3)[:_MOST_RULES]
         lead = "No rule translates all of this at once. These fit its parts." if found else "No rule fits any of this."
