@@ -13,7 +13,7 @@ def verdict(translator, sentence, wanted):
 
 @pytest.mark.parametrize("sentence", [SENTENCE, CLAIM, "加热器(14)固定在底座(11)上。将溶液加热至65℃。"])
 def test_an_alternative_loses_by_what_the_k_best_list_says(any_translator, sentence):
-    found = hiero.explain(any_translator, sentence)
+    found = hiero.explain(hiero.Translator(any_translator.folder, pop_limit=3000), sentence)  # as good as exact
     assert found.alternatives
     for text, score in found.alternatives[:3]:
         judged = verdict(any_translator, sentence, text)
