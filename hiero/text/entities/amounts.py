@@ -43,19 +43,21 @@ _DIGITS = numerals.digits_pattern("en")
 _NUMERAL_RUN = re.compile(
     f"(?:{_DIGITS}(?= *[多余餘]?[{_UNITS}])|{_NUMERAL})"
     f"(?: *{_NUMERAL}|(?<=[{_UNITS}零]){_DIGITS}"
+    f"|(?<=[万萬]) [1-9](?=[千百])(?={_NUMERAL})|(?<=千) [1-9](?=百)"
     f"| ?(?<![一二三四五六七八九])[多余餘几幾] ?(?=[{''.join(LARGE_UNITS)}])){{0,40}}"
     f"(?:(?: ?[点點]|・(?![{_FIGURES}]+・))(?: ?(?![两兩])[{_FIGURES}]){{1,20}}[{''.join(LARGE_UNITS)}]?(?![十刻]))?"
 )
 _ROUGHLY = re.compile("[多余餘几幾]")
 _PARTS_OF = re.compile(" *分 *[之の] *")
 _AND_A_FRACTION = re.compile(" *[又と] *")
-_PERCENT = re.compile("( ?percent\\b| per cent\\b|パーセント)|( *[个個] *百 *分 *[点點]| percentage points?\\b)")
+_PERCENT = re.compile("( ?percent\\b| per cent\\b| ?パ ?ー ?セ ?ン ?ト)|( *[个個] *百 *分 *[点點]| percentage points?\\b)")
 # 七成六 is 76%, 五五折 55% and 3割8分7厘 38.7%.
 _FIGURE = "[0-9一二两兩三四五六七八九]"
 _TENTHS = re.compile(
     f" ?[成割](?: ?(半|[一二三四五六七八九](?![{NUMERALS}]))(?![々一-鿿])|({_FIGURE})分(?:({_FIGURE})厘)?)?| ?折"
 )
-_TWO_FIGURE_PRICE = re.compile("([一二三四五六七八九])([一二三四五六七八九])折")
+_TWO_FIGURE_PRICE = re.compile("([1-9一二三四五六七八九]) ?([1-9一二三四五六七八九]) ?折")
+_CHANGE = re.compile("(?<=割)[引増減]")  # one word with the 割 before it
 _DOZENS = re.compile("打|ダース")
 _COUNTERS = {
     "zh": "[个個只件条條根片份年天岁歲倍克米升吨噸种種台位人名张張次组組对對双雙项項步章节類类粒颗块枚斤元秒]"
@@ -70,7 +72,7 @@ _LATER_BOUND = re.compile(f" ?(?![的之在为為是和与或及时時])[ァ-ヺ
 _BETWEEN_BOUNDS = re.compile("[,、]?(?:且|并且|かつ)?")
 _HAN = re.compile("[々一-鿿]")
 _MOSTLY_WORDS = frozenset([*"一壹壱零〇拾陆陸伍肆參佰仟", "千万", "千萬"])
-_FUNCTION_WORD = re.compile("[的是而这這或和与]|以[上下内]|[月日](?![々一-鿿])")
+_FUNCTION_WORD = re.compile("[的是而这這那不或和与]|以[上下内]|[月日](?![々一-鿿])")
 _NEIGHBOURS = 6  # characters on each side that the segmenter sees when asked where a word ends
 
 
@@ -146,7 +148,8 @@ class AmountFinder:
         if (match := _UNIT.match(text, end)) and not re.fullmatch(" [A-Zs]", match[0]):
             return number._replace(unit=match[1], spelled=False), match.end()
         if self._unspaced and "/" not in number.digits:
-            if (match := _TENTHS.match(text, end)) and number.value <= 10 and self.is_word_edge(text, match.end()):
+            match = _TENTHS.match(text, end) if number.value <= 10 else None
+            if match and (_CHANGE.match(text, match.end()) or self.is_word_edge(text, match.end())):
                 value = number.value * 10 + _figure(match[1] or match[2]) + Fraction(_figure(match[3]), 10)
                 return numerals.from_value(value)._replace(unit="%"), match.end()
             if (match := _DOZENS.match(text, end)) and self.is_word_edge(text, match.end()):
@@ -154,7 +157,8 @@ class AmountFinder:
         return number, end
 
     def _number(self, text: str, place: int) -> tuple[Number, int] | None:
-        if self._family == "zh" and (match := _TWO_FIGURE_PRICE.match(text, place)):
+        match = _TWO_FIGURE_PRICE.match(text, place) if self._family == "zh" else None
+        if match and self.is_word_edge(text, match.end()):
             return numerals.from_digits(f"{_figure(match[1])}{_figure(match[2])}")._replace(unit="%"), match.end()
         sign = _SIGN.match(text, place)
         if not (found := self._unsigned(text, sign.end() if sign else place)):
@@ -196,7 +200,9 @@ class AmountFinder:
                 return False  # 五倍子 is a gall
             fits = written not in ("百", "千", "一") and not (written == "二" and self._family == "zh")
         elif _HAN.match(text, end) and not _FUNCTION_WORD.match(text, end):
-            fits = self._family == "zh" and len(written) > 1 and number.value >= 100 and self.is_word_edge(text, end)
+            shortest = 2 if self._family == "zh" else 4  # 八百屋 and 五百羅漢 are words
+            fits = len(written) >= shortest and number.value >= 100
+            fits = fits and (self.is_word_edge(text, end) or _ROUGHLY.match(text, end) is not None)
         else:
             in_name = self._family == "ja" and start > 0 and _HAN.match(text, start - 1) and len(written) == 1
             fits = written not in "两兩百千" and not (in_name and text[start - 1] not in "年月巻")

@@ -14,11 +14,12 @@ from hiero.text.segmenters import Segmenter
 from hiero.text.tokenizer import CJK, LETTER
 
 _START = f"(?<!{LETTER})"
+_SCHEME = r"(?:[a-z]{2,10}://|www\.)"
 _URL_CHARACTER = r"[\w\-.~:/?#@!$&*+,;=%--[^!-~]]"
 _URL_REST = rf"(?:{_URL_CHARACTER}|\({_URL_CHARACTER}*+\))*(?<![.,;:!?])"
 _SIGN = r"[0-9]{1,4}[A-Za-z]{0,2}['′″]{0,2}"
 _LITERALS = {
-    "url": rf"{_START}(?:[a-z]{{2,10}}://|www\.)(?={_URL_CHARACTER}){_URL_REST}",
+    "url": rf"{_START}{_SCHEME}(?={_URL_CHARACTER}){_URL_REST}",
     "email": rf"{_START}[A-Za-z0-9][A-Za-z0-9._%+-]{{0,63}}@[A-Za-z0-9-]+(?:\.[A-Za-z0-9-]+)+",
     "tag": r"""</?[A-Za-z][\w:.-]*+(?: [\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^ <>]+))* ?/?>|&#?[A-Za-z0-9]{2,10};""",
     "ipc": rf"{_START}[A-H][0-9]{{2}}[A-Z] ?[0-9]{{1,4}}/[0-9]{{2,6}}(?!{LETTER})",
@@ -32,7 +33,8 @@ _LITERALS = {
 # Letters and digits, with the signs that hold formulas, paths and identifiers together.
 _BRACKETED = rf"\((?:{LETTER}|[-+*/=.,'%])*+\)|\[(?:{LETTER}|[-+*/=.,:'])*+\]"
 _CODE = (
-    rf"(?:(?<![\w)\]>.*/\\\---[{CJK}]])(?:[$@#%\\]|\*\*?|--?(?=[A-Za-z])|[.~]{{0,2}}/(?![0-9])|\.(?=[a-z_])))?{LETTER}++"
+    rf"(?:(?<![\w)\]>.*/\\\---[{CJK}]])(?:[$@#%\\]|\*\*?|--?(?=[A-Za-z])|[.~]{{0,2}}/(?![0-9])"
+    rf"|\.(?=[a-z_])(?!{_SCHEME})))?{LETTER}++"
     rf"(?:(?:[./\\:=+*^@×·-]|::|->|==){LETTER}++|(?:{_BRACKETED}){LETTER}*+)*+(?:\+\++|\*+(?!{LETTER})|[%′])?"
 )
 _SYMBOLS = (
@@ -62,7 +64,7 @@ class Recogniser:
         self._amounts = AmountFinder(language, segmenter, bounds)
         self._dates = DateFinder(language) if dates else None
         self._every_word = every_word
-        starts = rf"(?<![\w)\]%--[{CJK}]])[-−+±.]?[0-9]|[0-9]"
+        starts = rf"(?<![\w)\]%--[{CJK}]])[-−+±]?\.?[0-9]|[0-9]"
         # The full pattern is slow, so a quick one first passes over text where nothing can start.
         if self._unspaced:
             starts += f"|[{NUMERALS}负負元]|マイナス"
