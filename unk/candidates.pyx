@@ -30,6 +30,10 @@ cdef enum:
     TAG = 4
     SUFFIX_OF = 5  # how many dictionary words are another one and this character
     PREFIX_OF = 6
+    # Only one character is an affix, so a longer string uses those two columns otherwise.
+    CLOSES = 5  # sightings before a sign, a digit or a particle
+    OPENS = 6  # and after one
+    BUCKET_BITS = 17
 
 FEATURE_COUNT = 1 << FEATURE_BITS
 LONGEST_WORD = LONGEST_RUN
@@ -98,13 +102,15 @@ def word_keys(list words not None):
 cdef class Scorer:
     """`keys` are sorted, and `rows` has the lexicon's columns for each.
 
-    Without `mixed`, only Han text is changed. With `cautious`, only where a token is rare in the raw text.
+    `mixed` is for a model of segmented text: it has more features, and without it only Han text is changed. With
+    `cautious`, text is changed only where a token is rare in the raw text.
     """
 
     cdef const uint64_t[::1] keys
     cdef const uint8_t[::1] rows
     cdef const float[::1] weights
     cdef bint mixed, cautious
+    cdef vector[uint32_t] buckets  # where the keys with the same top bits start
 
     def __cinit__(
         self, const uint64_t[::1] keys not None, const uint8_t[::1] rows not None, const float[::1] weights not None,
@@ -113,10 +119,17 @@ cdef class Scorer:
         if not keys.shape[0] or rows.shape[0] != COLUMNS * keys.shape[0] or weights.shape[0] != FEATURE_COUNT:
             raise ValueError("the tables have the wrong sizes")
         self.keys, self.rows, self.weights, self.mixed, self.cautious = keys, rows, weights, mixed, cautious
+        self.buckets.resize((1 << BUCKET_BITS) + 1)
+        cdef Py_ssize_t place
+        for place in range(keys.shape[0]):
+            self.buckets[(keys[place] >> (64 - BUCKET_BITS)) + 1] += 1
+        for place in range(1 << BUCKET_BITS):
+            self.buckets[place + 1] += self.buckets[place]
 
     cdef const uint8_t* row_of(self, uint64_t key) noexcept nogil:
         cdef const uint64_t* first = &self.keys[0]
-        cdef Py_ssize_t place = lower_bound(first, first + self.keys.shape[0], key) - first
+        cdef const uint32_t* bucket = &self.buckets[key >> (64 - BUCKET_BITS)]
+        cdef Py_ssize_t place = lower_bound(first + bucket[0], first + bucket[1], key) - first
         return &self.rows[COLUMNS * place] if place < self.keys.shape[0] and first[place] == key else UNLISTED
 
     cdef double total(self, const Features* features) noexcept nogil:
@@ -223,6 +236,10 @@ cdef class Line:
         # How strongly the parts stick together: the share of their sightings that are in this word.
         add(out, kind, min(self.row(start, end - 1)[COUNT] - count, 16) // 2, count > 0)
         add(out, kind, min(self.row(start + 1, end)[COUNT] - count, 16) // 2, count > 0)
+        if self.scorer.mixed:  # a term often stands between signs and particles, which only labels can teach
+            add(out, length, min(row[OPENS], row[CLOSES]) // 2, listed)
+            add(out, length, min(count - row[OPENS], 10), count > 3)
+            add(out, length, min(count - row[CLOSES], 10), count > 3)
 
     cdef void cut_features(self, int place, Features* out) noexcept nogil:
         cdef int edge = self.is_edge(place)
@@ -262,6 +279,13 @@ cdef class Line:
         add(out, kind, (apart - pair) // 3, pair > 0)
         add(out, kind, self.tag(place - 1, place + 1) != 0, self.tag(place - 2, place) != 0)
         add(out, kind, self.tag(place - 1, place + 1) != 0, self.tag(place, place + 2) != 0)
+        if self.scorer.mixed:  # the habits of one standard
+            add(out, 1003, self.key(place - 2, place + 1))
+            add(out, 1003, self.key(place - 1, place + 2))
+            add(out, 1003, self.tag(place - 2, place) != 0, self.key(place, place + 1))
+            add(out, 1003, self.key(place - 1, place), self.tag(place, place + 2) != 0)
+            add(out, 1003, self.tag(place - 1, place), self.key(place, place + 1))
+            add(out, 1003, self.key(place - 1, place), self.tag(place, place + 1))
 
     cdef inline bint is_settled(self, int place) noexcept nogil:
         """Whether the token here is one that a cautious scorer leaves alone."""

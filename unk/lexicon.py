@@ -15,6 +15,8 @@ Dictionary = Mapping[str, tuple[int, str]]  # word -> frequency, tag
 
 _LONGEST_COUNTED = 6
 _COUNT, _LEFT_VARIETY, _RIGHT_VARIETY, _FREQUENCY, _TAG, _SUFFIX_OF, _PREFIX_OF = range(7)
+_CLOSES, _OPENS = _SUFFIX_OF, _PREFIX_OF  # the same columns, for two characters or more
+_PARTICLES = "的和与或及了是"
 
 
 def jieba_dictionary() -> dict[str, tuple[int, str]]:
@@ -27,7 +29,7 @@ def jieba_dictionary() -> dict[str, tuple[int, str]]:
 
 
 def _half_bits(numbers: NDArray[Any]) -> NDArray[np.uint8]:
-    return (1 + 2 * np.log2(numbers)).astype(np.uint8)
+    return (1 + 2 * np.log2(np.maximum(numbers, 0.5))).clip(0).astype(np.uint8)
 
 
 def _variety(spans: NDArray[np.intp], neighbours: NDArray[np.uint64]) -> NDArray[np.intp]:
@@ -45,18 +47,21 @@ class Lexicon(NamedTuple):
     def build(cls, lines: Iterable[str], dictionary: Dictionary) -> "Lexicon":
         text = " ".join(["", *dict.fromkeys(lines), ""])
         characters = span_keys(text, 1)
+        is_break = (characters == 0) | np.isin(characters, word_keys(list(_PARTICLES)))
         counted = []
         for length in range(1, _LONGEST_COUNTED + 1):
             keys = span_keys(text, length)
             places = np.flatnonzero(keys)
             distinct, spans, counts = np.unique(keys[places], return_inverse=True, return_counts=True)
-            columns = counts, _variety(spans, characters[places - 1]), _variety(spans, characters[places + length])
+            columns = [counts, *(_variety(spans, characters[beside]) for beside in (places - 1, places + length))]
+            breaks = (is_break[beside] & (length > 1) for beside in (places - 1, places + length))
+            columns += [np.bincount(spans, found) for found in breaks]
             counted.append((distinct[counts > 1], _half_bits(np.stack(columns, 1)[counts > 1])))
         listed = word_keys(list(dictionary))
         keys = np.unique(np.concatenate([np.zeros(1, np.uint64), listed, *(found for found, _ in counted)]))
         rows = np.zeros((len(keys), _PREFIX_OF + 1), np.uint8)
         for found, values in counted:
-            rows[keys.searchsorted(found), :_FREQUENCY] = values
+            rows[keys.searchsorted(found)[:, None], [_COUNT, _LEFT_VARIETY, _RIGHT_VARIETY, _OPENS, _CLOSES]] = values
         tags = {tag: number for number, tag in enumerate(sorted({tag for _, tag in dictionary.values()}), 1)}
         places = keys.searchsorted(listed)
         rows[places, _FREQUENCY] = _half_bits(np.array([max(frequency, 1) for frequency, _ in dictionary.values()]))

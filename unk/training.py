@@ -20,7 +20,7 @@ Cutter = Callable[[str], list[str]]
 
 _MOST_RAW = 4_000_000  # characters to take statistics from
 _MOST_TAUGHT = 50_000  # characters to learn from without labels
-_FEWER_TAUGHT = 15_000  # beside labels, or when only rare tokens are to change
+_FEWER_TAUGHT = 15_000  # counting labelled ones, or when only rare tokens are to change
 _HIDDEN_SHARE = {2: 0.03, 3: 0.7}  # of the dictionary's words, by length
 # Words that the dictionary lacks are taught as non-words, which makes the SVM too slow to join. This makes up for it.
 _MERGE_BONUS = 0.25
@@ -91,8 +91,8 @@ def train(
     lexicon = Lexicon.build(lines, dictionary)
     terms = {*terms, *(word for _, words in gold for word in words)}
     labelled = {"".join(words) for _, words in gold}
-    taught = _spread(
-        [line for line in lines if line not in labelled], _FEWER_TAUGHT if gold or cautious else _MOST_TAUGHT
-    )
+    # jieba's standard contradicts the labels' in places, so it only makes up for too few of them.
+    wanted = _FEWER_TAUGHT - sum(map(len, labelled)) if gold or cautious else _MOST_TAUGHT
+    taught = _spread([line for line in lines if line not in labelled], wanted) if wanted > 0 else []
     lessons = [_unlabelled_lesson(taught, lexicon, dictionary, cut, terms), Lesson(lexicon, gold, list(examples))]
     return UnknownWords(lexicon, fit(lessons, bool(gold)), bool(gold), 0.0 if gold else _MERGE_BONUS, cautious)

@@ -32,9 +32,9 @@ LINES = [
 ]
 
 
-@given(st.lists(st.text("聚醚酮将", min_size=1, max_size=3), min_size=1, max_size=3))
-def test_search_equals_brute_force(tokens):
-    line = Line(Scorer(LEXICON.keys, LEXICON.rows.reshape(-1), WEIGHTS, False), tokens)
+@given(st.lists(st.text("聚醚酮将", min_size=1, max_size=3), min_size=1, max_size=3), st.booleans())
+def test_search_equals_brute_force(tokens, mixed):
+    line = Line(Scorer(LEXICON.keys, LEXICON.rows.reshape(-1), WEIGHTS, mixed), tokens)
     edges = np.cumsum([0, *map(len, tokens)]).tolist()
     size = edges[-1]
     choices = [[*cuts, size] for count in range(size) for cuts in combinations(range(1, size), count)]
@@ -59,6 +59,7 @@ def test_statistics_of_raw_text():
 
     row = LEXICON.rows[LEXICON.keys.searchsorted(word_keys(["聚醚"]))[0]]
     assert row[:3].tolist() == [4, 4, 1]  # in half bits: three sightings, three left neighbours, one right
+    assert row[5:].tolist() == [0, 1]  # it never closes a run of Han characters, and opens one once
 
 
 def test_it_learns_to_join_and_to_split(tmp_path):
