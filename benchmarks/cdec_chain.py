@@ -70,6 +70,13 @@ class Chain:
         self.write(f"{part}.tgt", [target for _, target in kept])
         return kept
 
+    def build_model(self) -> None:
+        """From the files `bitext`, `links` and `train.tgt`."""
+        self.run("lmplz", "-o 5 -S 2G -T . --discount_fallback", "train.tgt", "lm.arpa")
+        self.run("build_binary", "probing lm.arpa lm.bin")
+        self.run("sacompile", "-b bitext -a links -c extract.ini -o index")
+        (self.work / "cdec.ini").write_text(CONFIGURATION)
+
     def decode(self, part: str, weights: dict[str, float], count: int) -> None:
         self.write("weights", [f"{name} {weight}" for name, weight in weights.items()])
         self.run("cdec", f"-c cdec.ini -w weights -k {count} -r --quiet", f"{part}.sgm", f"{part}.kbest")
@@ -103,12 +110,9 @@ def time_chain(peers: Path, work: Path, parts: dict[str, dict[str, Path]]) -> Ch
     chain.write("bitext", [" ||| ".join(pair) for pair in chain.write_pairs("train", parts["train"])])
     chain.run("eflomal-align", "-s train.src -t train.tgt -f forward -r reverse --overwrite")
     chain.run("atools", "-i forward -j reverse -c grow-diag-final-and", stdout="links")
-    chain.run("lmplz", "-o 5 -S 2G -T . --discount_fallback", "train.tgt", "lm.arpa")
-    chain.run("build_binary", "probing lm.arpa lm.bin")
-    chain.run("sacompile", "-b bitext -a links -c extract.ini -o index")
+    chain.build_model()
     references = [target for _, target in chain.write_pairs("dev", parts["dev"], TUNING_LINES)]
     chain.run("extract", "-t 1 -c extract.ini -g dev-grammars", "dev.src", "dev.sgm")
-    (work / "cdec.ini").write_text(CONFIGURATION)
     weights = chain.tune(references)
     training_seconds = chain.seconds
 
