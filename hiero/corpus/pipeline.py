@@ -25,7 +25,7 @@ from hiero.text.normalize import fold_width, lookup_form, tidy
 from hiero.text.options import TextOptions
 from hiero.text.placeholders import Matcher, generalise
 from hiero.text.plans import Sentence
-from hiero.text.reader import ARC_WEIGHTS, Reader
+from hiero.text.reader import Reader, arc_weights
 from hiero.text.recaser import Recaser
 from hiero.text.spacing import Spacer
 from hiero.text.terms import Term, TermFinder
@@ -62,7 +62,7 @@ class TextPipeline:
     @property
     def default_weights(self) -> dict[str, float]:
         """The features that arcs may carry, with weights to start tuning from."""
-        return dict(ARC_WEIGHTS) if self.options.alternatives else {}
+        return arc_weights(self.source_language) if self.options.alternatives else {}
 
     def save(self, folder: StrPath) -> None:
         folder = Path(folder)

@@ -19,12 +19,19 @@ from hiero.text.terms import WELL_KNOWN, Term, TermFinder, TermUse
 from hiero.text.tokenizer import Tokenizer, has_cjk
 
 RESEGMENTED, ROMANISED = "Resegmented", "Romanised"
-ARC_WEIGHTS = {RESEGMENTED: -0.3, ROMANISED: -0.5}
 
 _LONGEST_PIECE = {True: 130, False: 450}  # characters, about 80 words: in unspaced text, and in spaced
 _LONGEST_PART = 12  # characters in a part of an unknown word
 _LONGEST_UNKNOWN = 40  # a longer word is not taken apart
 _MOST_TERMS_KEPT = 10_000
+
+
+def arc_weights(language: str) -> dict[str, float]:
+    """Where tuning starts. An unknown Japanese word is often a name, but a Chinese one is mostly a compound.
+
+    BLEU cannot tell pinyin from a translation of the parts, so tuning alone would never learn the second.
+    """
+    return {RESEGMENTED: -0.3, ROMANISED: -0.5 if language == "ja" else -6.0}
 
 
 class Reader:
