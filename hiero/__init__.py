@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from hiero.checks.report import write_report as write_report
+    from hiero.combine import Combiner as Combiner
     from hiero.core.errors import HieroError as HieroError
     from hiero.core.errors import InputError as InputError
     from hiero.corpus.pipeline import TextPipeline as TextPipeline
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 
 _MODULES = {
+    "Combiner": "hiero.combine",
     "CorpusIndex": "hiero.grammar",
     "Decoder": "hiero.decode",
     "ForcedAlignment": "hiero.forced.settings",

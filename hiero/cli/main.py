@@ -38,6 +38,7 @@ COMMANDS = (
     "lm",
     "decode",
     "convert",
+    "combine",
 )
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _INTERRUPTED = 130  # typer's exit status after Ctrl-C

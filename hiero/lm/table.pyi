@@ -14,6 +14,7 @@ MAX_ORDER: int
 MAX_NGRAMS: int
 REST_STEP: float
 MARKERS: tuple[str, str, str]
+ARRAY_TYPES: dict[str, type[np.integer[Any]]]
 ENTRY_FIELDS: int
 TOP_FIELDS: int
 BUCKET_FIELDS: int

@@ -1,0 +1,3 @@
+from hiero.core.ragged import Ragged
+
+def build_networks(lines: Ragged, soft_links: Ragged) -> Ragged: ...
