@@ -42,7 +42,7 @@ def main() -> None:
     parser.add_argument("--tenfold", action="store_true", help="also time the longer file")
     arguments = parser.parse_args()
     work, sentences = arguments.work, list(read_lines(arguments.data / "segment/patent/abstracts.txt.xz"))
-    (work / "claim.txt").write_text(long_claim(sentences, 850), "utf-8")
+    (work / "claim.txt").write_text(long_claim(sentences, 1000), "utf-8")
     write_docx(work / "short.docx", sentences[: arguments.sentences])
     write_docx(work / "long.docx", sentences[: 10 * arguments.sentences])
 

@@ -21,7 +21,10 @@ _SECTIONS = {
         "They were not applied there. Add the longer word if need be.",
     ),
     "least_certain": ("Least certain sentences", "Confidence only ranks sentences. It is not a probability."),
-    "unplaced_formatting": ("Formatting with no place", "Its tags are kept, but hold no text."),
+    "unplaced_formatting": (
+        "Formatting with no place",
+        "No word translates this text. Its links and inline tags are kept, empty.",
+    ),
     "stored": ("Sentences from the memory and corrections", "They were not translated again."),
 }
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff]")

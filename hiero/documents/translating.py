@@ -61,6 +61,7 @@ class PassageTranslator:
         scripts = {number for number, mark in enumerate(marks) if is_script(mark, source)}
         literal = scripts | {number for number, mark in enumerate(marks) if mark.replaces}
         text, covers, ends, lines, done = "", list[Cover](), [(0, 0)], list[_Line](), 0
+        edges = sorted(edge for mark in marks for edge in (mark.start, mark.end))
         spans = [Span(*match.span()) for match in _LINES(source) if self._needs_translating(match[0])]
         for span in [*spans, Span(len(source), len(source))]:
             ends += [(place, len(text) + place - done) for place in range(done, span.start + 1)]
@@ -69,7 +70,7 @@ class PassageTranslator:
             if span.end > span.start:
                 own = source_covers[span.start : span.end]
                 numbers = frozenset().union(*set(own))
-                line = self._line(passage, span, own, [marks[n] for n in numbers & scripts], numbers & literal)
+                line = self._line(passage, span, own, [marks[n] for n in numbers & scripts], numbers & literal, edges)
                 ends += [(span.start + ours, len(text) + theirs) for ours, theirs in line.ends]
                 text, done = text + line.text, span.end
                 covers += line.covers
@@ -80,7 +81,9 @@ class PassageTranslator:
         unplaced = [part for mark in lost if any(map(str.isalnum, part := source[mark.start : mark.end]))]
         return Outcome(translated, [checked for line in lines for checked in line.sentences], unplaced)
 
-    def _line(self, passage: Passage, span: Span, covers: list[Cover], scripts: list[Mark], literal: Cover) -> _Line:
+    def _line(
+        self, passage: Passage, span: Span, covers: list[Cover], scripts: list[Mark], literal: Cover, edges: list[int]
+    ) -> _Line:
         line = span.of(passage.text)
         clipped: list[tuple[Span, Script]] = [
             (Span(max(mark.start, span.start), min(mark.end, span.end)).moved(-span.start), mark.script)
@@ -93,10 +96,13 @@ class PassageTranslator:
         is_stored = all(result.stored)
         if not passage.marks:
             return _Line(restored.text, [frozenset()] * len(restored.text), [], checked, is_stored)
-        edges = sorted(edge - span.start for mark in passage.marks for edge in (mark.start, mark.end))
+        inside = edges[bisect_right(edges, span.start) : bisect_right(edges, span.end)]
         sentences, links = (
             [Link(masked.in_line(ours), restored.moved(theirs)) for ours, theirs in found]
-            for found in ([part[:2] for part in result.parts], self._links(result, masked, edges))
+            for found in (
+                [part[:2] for part in result.parts],
+                self._links(result, masked, [edge - span.start for edge in inside]),
+            )
         )
         source = Source(line, masked.shown, covers, literal)
         text, projected = project(source, Target(restored.text, sentences, links, restored.copies))
@@ -108,7 +114,8 @@ class PassageTranslator:
     def _links(self, result: Result, masked: Masked, edges: Sequence[int]) -> Iterator[Link]:
         """A stored sentence is decoded for its links only if a mark starts or ends inside it."""
         parts = [part for part in result.parts if part.stored]
-        yield from (link for link in result.links if not any(link.source.end == part.source.end for part in parts))
+        whole = {part.source.end for part in parts}
+        yield from (link for link in result.links if link.source.end not in whole)
         for part in parts:
             start, end = masked.in_line(part.source)
             if bisect_right(edges, start) < bisect_right(edges, end - 1):

@@ -12,8 +12,11 @@ from hiero.memory.linking import Lexicon, relinked
 from hiero.memory.new_terms import TermSpotter
 from hiero.memory.pairs import StoredPair
 from hiero.text.clauses import clause_pairs
+from hiero.text.languages import CHINESE
 from hiero.text.normalize import fold_width, lookup_form, spelling, tidy
 from hiero.text.placeholders import Pair
+
+_PLACES = "上下中内里"  # a segmenter joins these to a word that it does not know, as in 极耳上
 
 
 def _clauses(pair: StoredPair, text: TextPipeline) -> Iterator[Pair]:
@@ -52,7 +55,10 @@ def learn(pairs: Sequence[StoredPair], text: TextPipeline, index: CorpusIndex | 
         for block in spotter.blocks(row, set(links)):
             links = relinked(links, *block)
             source, target = _written(clause.source, block.source), _written(clause.target, block.target)
-            if len(source) > 1:  # a single character is too often part of something else
+            if text.source_language in CHINESE and len(source) > 2 and source[-1] in _PLACES:
+                source = source[:-1]
+            # A single character is too often part of something else, and a word that ends in hiragana is inflected.
+            if len(source) > 1 and not "ぁ" <= source[-1] <= "ゟ":
                 entry.terms.append((source, target if block.target.start else _in_mid_sentence(target)))
         entry.clauses.append(Clause(sources[row], targets[row], links))
     return corrections

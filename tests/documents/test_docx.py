@@ -7,8 +7,12 @@ import docx
 import pytest
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from hypothesis import given
+from hypothesis import strategies as st
 
 import hiero
+from hiero.documents.translating import PassageTranslator
+from hiero.documents.word_paragraphs import Paragraph
 
 
 @pytest.fixture
@@ -106,3 +110,32 @@ def test_other_files_are_refused(demo_translator, tmp_path, data, message):
     (tmp_path / "a.docx").write_bytes(data)
     with pytest.raises(hiero.InputError, match=message):
         hiero.translate_document(demo_translator, tmp_path / "a.docx", tmp_path / "b.docx")
+
+
+BOLD = "<w:r><w:rPr><w:b/></w:rPr><w:t>10</w:t></w:r>"
+LEAVES = [*map(run, ["电机", "的", "寿命", "延长", "。"]), BOLD, "<w:r><w:tab/></w:r>", "<w:r><w:sym/></w:r>"]
+ROUND = [
+    CODE + "{}" + field("end"),
+    "<w:hyperlink>{}</w:hyperlink>",
+    '<w:bookmarkStart w:id="1"/>{}',
+    '{}<w:bookmarkEnd w:id="1"/>',
+]
+
+
+@given(
+    st.recursive(
+        st.sampled_from(LEAVES),
+        lambda inner: st.lists(inner, max_size=4).map("".join) | st.builds(str.format, st.sampled_from(ROUND), inner),
+    )
+)
+def test_fields_stay_whole_and_nothing_is_lost(demo_translator, xml):
+    element = parse_xml(f"<w:p {nsdecls('w')}>{run('阀门')}{xml}</w:p>")
+    paragraph = Paragraph(element, "")
+    paragraph.write(PassageTranslator(demo_translator, None)(paragraph.passage).translated.content)
+    for tag in ("hyperlink", "bookmarkStart", "bookmarkEnd", "tab", "sym", "instrText"):
+        assert len(element.findall(f".//{{*}}{tag}")) == xml.count(f"<w:{tag}")
+    fields = "".join(kind[0] for kind in re.findall('fldCharType="(.*?)"', element.xml))
+    assert len(fields) == xml.count("fldCharType")
+    while "bse" in fields:
+        fields = fields.replace("bse", "")
+    assert not fields
