@@ -17,7 +17,7 @@ from hiero.text.normalize import fold_width, tidy
 from hiero.text.spans import RawSpans, Span
 from hiero.text.tokenizer import CJK, has_cjk
 
-_RAISED = dict(zip("0123456789+-−–－＋", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁻⁺", strict=True))
+_RAISED = dict(zip("0123456789+-０１２３４５６７８９＋－−–", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻" * 2 + "⁻⁻", strict=True))
 _UNSEEN = "\u200b"  # the translator passes over it
 _IN_FORMULA = re.compile(rf"[^\s{CJK}、。，；：！？“”「」『』【】]").match
 _LONGEST_GUESS = 6  # characters in a tag of unknown meaning that may be a sub- or superscript
@@ -150,7 +150,7 @@ class Masked:
             if hidden := self._hidden.get(match[0]):
                 text += translation[done : match.start()]
                 copies.append(Copy(hidden, len(text)))
-                text, done = text + hidden.of(self.line), match.end()
+                text, done = text + fold_width(hidden.of(self.line)), match.end()
                 moved.add(Span(*match.span()), Span(copies[-1].start, len(text)))
         return Restored(text + translation[done:], copies, moved)
 

@@ -56,7 +56,7 @@ def project(source: Source, target: Target) -> tuple[str, list[Cover]]:
     for place, original in exact.items():
         covers[place] = source.covers[original]
         if source.shown[original] != source.text[original]:
-            characters[place] = source.text[original]
+            characters[place] = fold_width(source.text[original])
     _cover_counted_words(source, target, covers)
     whole = [frozenset[int]()] * len(characters)
     for ours, theirs in target.sentences:

@@ -48,6 +48,11 @@ def test_a_script_is_not_read_as_more_digits(paragraph, formula):
     assert formula in paragraph(f"所述涂层的厚度为{formula}微米。")
 
 
+def test_full_width_formulas_are_narrowed(paragraph):
+    assert "10 m<sup>2</sup>" in paragraph("所述涂层的厚度为１０ｍ<sup>２</sup>。")
+    assert "2<sup>n</sup>" in paragraph("所述涂层的厚度为２<sup>ｎ</sup>微米。")
+
+
 def test_a_quantity_with_a_superscript_is_still_a_quantity(paragraph):
     assert "10-20 g/cm<sup>3</sup>" in paragraph("所述涂层的厚度为10～20g/cm<sup>3</sup>。")
 
