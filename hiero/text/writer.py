@@ -32,6 +32,7 @@ _TAKES_AN = re.compile("(?!uni|us[aeu]|ur[aei]|ut[ei]|eu|one)[aeiou]|hour")
 _SPELLED_VOWEL = re.compile(r"[FHLMNRSXm][A-Z0-9]{0,2}\b|m[A-Z]|[nx]-|8")  # an LED, an mRNA, an n-type
 _PLAIN_WORD = re.compile("(?!tert-|sec-|cis-|trans-)[a-zà-ÿа-я]{2,}(?![\\w.])")  # not pH, mRNA or p-type
 _PROSE_MARKS = frozenset(",.;:!?()[]{}、。“”‘’")
+_SENTENCE_ENDS = frozenset(".:?!。")
 _LATIN_MARKS = {"。": ".", "、": ",", "「": "“", "」": "”", "『": "“", "』": "”", "《": "“", "》": "”"}
 _LARGEST_SPELLED_DIGIT = 3  # a count written as a larger digit stays a digit
 
@@ -150,6 +151,8 @@ class Writer:
 
     def _translation(self, piece: Piece, result: Decoded | None) -> list[_Word]:
         words = self._decoded_words(piece, result) if result else []
+        if self._language not in UNSPACED:
+            words = _keep_full_stop(piece, words)
         if piece.terms:
             words = _spell_terms(piece, words)
         if self._options.entities:
@@ -262,6 +265,14 @@ class Writer:
         number = entity.numbers[0] if entity.numbers else None
         may_spell = number and (number.spelled or suffix or (entity.counts and number.value <= _LARGEST_SPELLED_DIGIT))
         return render(entity, self._language, suffix, bool(wants_words and may_spell))
+
+
+def _keep_full_stop(piece: Piece, words: list[_Word]) -> list[_Word]:
+    """A corpus of titles has few full stops, and its rules turn them into whatever words stood last."""
+    last = len(piece.tokens) - 1
+    if not words or piece.tokens[last].strip() != "。" or any(word.form in _SENTENCE_ENDS for word in words):
+        return words
+    return [*(word for word in words if word.sources != [last]), _Word(".", [last])]
 
 
 def _spell_terms(piece: Piece, words: list[_Word]) -> list[_Word]:

@@ -119,3 +119,7 @@ GLOSSARY = {
 )
 def test_reversing_the_words_leaves_signs_ranges_and_tags_right(zh_en, translate, line, expected):
     assert translate(zh_en, line, GLOSSARY, lambda path: path[::-1]).lower() == expected.lower()
+
+
+def test_a_full_stop_stays_one_whatever_its_rule_says(zh_en, translate):
+    assert translate(zh_en, "电池。", {"电池": "battery", "。": "cubicles"}).lower() == "battery."
