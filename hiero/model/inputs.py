@@ -51,6 +51,14 @@ class Text(NamedTuple):
             raise InputError(self.name, None, problem, "Check the languages, and give the source file first")
 
 
+def stream_text(source: TextSource, role: str, language: str, encoding: str) -> Iterator[str]:
+    """The lines of a text that may be too large to hold. The first ones are checked to be in its language."""
+    lines = _lines(source, role, encoding)
+    first = Text(_name(source, role), list(islice(lines, _LANGUAGE_SAMPLE)))
+    first.check_language(language)
+    return chain(first.lines, lines)
+
+
 def _aligned_rows(sides: Sequence[TextSource], roles: Sequence[str], encoding: str) -> Iterator[Row]:
     pairs = enumerate(zip_longest(*(_lines(*side, encoding) for side in zip(sides, roles, strict=True))), 1)
     for number, pair in pairs:

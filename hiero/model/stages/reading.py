@@ -6,7 +6,7 @@ from pathlib import Path
 
 from hiero.corpus.lines import Lines, write_lines
 from hiero.memory.pairs import Pairs, write_pairs
-from hiero.model.inputs import Bitext, Corpus, Text, TextSource, read_corpus
+from hiero.model.inputs import Bitext, Corpus, Text, TextSource, read_corpus, stream_text
 from hiero.model.work import Job
 from hiero.text.files import StrPath
 
@@ -25,9 +25,7 @@ def load_bitext(folder: Path) -> Bitext:
 def read_monolingual(job: Job, sources: StrPath | Sequence[TextSource], language: str, encoding: str) -> None:
     def lines() -> Iterator[str]:
         for source in [sources] if isinstance(sources, str | os.PathLike) else sources:
-            text = Text.read(source, "the monolingual text", encoding)
-            text.check_language(language)
-            yield from text.lines
+            yield from stream_text(source, "the monolingual text", language, encoding)
 
     write_lines(job.folder / _MONOLINGUAL, lines())
 
