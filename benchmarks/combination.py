@@ -1,11 +1,10 @@
 """System combination: BLEU and TER beside the best single system, and the cost of tuning and running.
 
-python benchmarks/combination.py --work WORK [--outputs FOLDER] [--equal] [--poor] [SET...]
+python benchmarks/combination.py --work WORK [--outputs FOLDER] [--equal] [--lm] [SET...]
 
 `--outputs` adds Hiero's own systems: FOLDER/TASK/{dev,test}/*.txt, where TASK is ipc, pydocs or kyoto.
 """
 
-import random
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -29,14 +28,6 @@ def public_part(folder: Path) -> Part:
     return Part(sorted(folder.glob("*.hyp")), folder / "ref.txt")
 
 
-def with_poor_system(part: Part, folder: Path) -> Part:
-    """One more system: the first one's lines with their words shuffled."""
-    shuffle, lines = random.Random(0), map(str.split, read_lines(part.systems[0]))
-    folder.mkdir(exist_ok=True)
-    (folder / "poor.hyp").write_text("".join(f"{' '.join(shuffle.sample(words, len(words)))}\n" for words in lines))
-    return Part([*part.systems, folder / "poor.hyp"], part.reference)
-
-
 def ter(path: Path, references: list[str]) -> float:
     """As sacreBLEU's, which would take longer than all the rest."""
     metric, pairs = METRICS["ter"], zip(read_lines(path), references, strict=True)
@@ -48,7 +39,7 @@ def cost_cell(cost: Cost) -> str:
     return f"{cost.cpu_seconds:.0f} s, {cost.peak_megabytes:,.0f} MB"
 
 
-def rows(name: str, tune: Part, test: Part, work: Path, equal: bool, poor: bool) -> Iterator[list[str]]:
+def rows(name: str, tune: Part, test: Part, work: Path, equal: bool, text: Path | None) -> Iterator[list[str]]:
     references, output, combiner = [list(read_lines(test.reference))], work / "output.txt", work / "combiner"
 
     def bleu(path: Path) -> Score:
@@ -58,10 +49,10 @@ def rows(name: str, tune: Part, test: Part, work: Path, equal: bool, poor: bool)
         found = bleu(path)
         return [f"{found.value:.2f}", f"{ter(path, references[0]):.2f}", f"{found.length_ratio:.3f}"]
 
-    def combined(label: str, tune: Part | None, test: Part) -> list[str]:
+    def combined(label: str, tune: Part | None, test: Part, *more: object) -> list[str]:
         tuning = ""
         if tune:
-            arguments = [*tune.systems, "--ref", tune.reference, "-o", combiner, "--threads", 1]
+            arguments = [*tune.systems, "--ref", tune.reference, "-o", combiner, "--threads", 1, *more]
             tuning = cost_cell(measure([*HIERO, "combine", "tune", *arguments]))
         arguments = [*([combiner] if tune else []), *test.systems, "--threads", 1]
         running = cost_cell(measure([*HIERO, "combine", "run", *arguments], stdout=output))
@@ -73,9 +64,8 @@ def rows(name: str, tune: Part, test: Part, work: Path, equal: bool, poor: bool)
     if equal:
         yield combined("equal weights", None, test)
     yield combined("tuned", tune, test)
-    if poor:
-        tune, test = with_poor_system(tune, work / "tune"), with_poor_system(test, work / "test")
-        yield combined("tuned with a poor system", tune, test)
+    if text:
+        yield combined("tuned with a language model", tune, test, "--lm-text", text)
 
 
 def main() -> None:
@@ -83,7 +73,7 @@ def main() -> None:
     parser.add_argument("sets", nargs="*", help=f"any of {', '.join([*SETS, *TASKS])}; by default all")
     parser.add_argument("--outputs", type=Path, help="the translations of Hiero's own systems")
     parser.add_argument("--equal", action="store_true", help="also run without tuning")
-    parser.add_argument("--poor", action="store_true", help="also tune and run with one very poor system added")
+    parser.add_argument("--lm", action="store_true", help="also tune Hiero's systems with their training text")
     options = parser.parse_args()
 
     def parts(name: str) -> list[Part]:
@@ -93,10 +83,13 @@ def main() -> None:
         outputs = options.outputs / name
         return [Part(sorted((outputs / part).glob("*.txt")), task / f"{part}.en") for part in ("dev", "test")]
 
+    def text(name: str) -> Path | None:
+        return options.data / "translate" / TASKS[name] / "train.en.xz" if options.lm and name in TASKS else None
+
     names = options.sets or [*SETS, *(TASKS if options.outputs else ())]
     print_table(
         ("set", "output", "BLEU", "TER", "length", "tuning", "running"),
-        (row for name in names for row in rows(name, *parts(name), options.work, options.equal, options.poor)),
+        (row for name in names for row in rows(name, *parts(name), options.work, options.equal, text(name))),
     )
 
 

@@ -25,12 +25,13 @@ from hiero.tune.length import AIM, length_ratio
 from hiero.tune.metrics import METRICS
 from hiero.tune.options import TuningOptions
 from hiero.tune.scoring import bleu_tokeniser
-from hiero.tune.tuner import Decoded, best_round, tune
+from hiero.tune.tuner import Decoded, Round, best_round, tune
 
 _FOLDS = 5
 _POOR = 0.4  # of the best system's BLEU
 _SHORTEST = 0.955  # of the references' length
-_TEXT_ORDER, _TEXT_WEIGHT = 4, 0.1
+_TEXT_ORDER = 4
+_TEXT_WEIGHTS = (0.1, 0.6)  # the tuner stays near its start, and the text may suit the subject well or badly
 
 
 def text_model(lines: Iterable[str], references: Texts, language: str) -> LanguageModel:
@@ -103,12 +104,14 @@ class Tuning:
             progress(next(passes), None)
             return list(ordered_map(lambda sentence: judge(sentence, weights), sentences, self._threads))
 
-        weights = (WEIGHTS if self._is_ample else UNTUNED_WEIGHTS) | {TEXT_MODEL: _TEXT_WEIGHT if model else 0.0}
+        def search(start: dict[str, float]) -> list[Round]:
+            start, length = with_length(decode, start), [SCALED_WORDS]
+            return tune(decode, start, options, positive=MATCHES, length=length, seed=seed, threads=self._threads)
+
         if self._is_ample:
-            weights = with_length(decode, weights)
-            rounds = tune(
-                decode, weights, options, positive=MATCHES, length=[SCALED_WORDS], seed=seed, threads=self._threads
-            )
-            weights = with_length(decode, best_round(rounds).weights)
+            starts = [WEIGHTS | {TEXT_MODEL: weight} for weight in (_TEXT_WEIGHTS if model else [0.0])]
+            weights = with_length(decode, best_round(tried for start in starts for tried in search(start)).weights)
+        else:
+            weights = UNTUNED_WEIGHTS | {TEXT_MODEL: _TEXT_WEIGHTS[0] if model else 0.0}
         poor = [names[system] for system in self._poor]
         return Parameters(self._language, names, poor, confidence, spelling, weights, model)
