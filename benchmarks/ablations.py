@@ -21,7 +21,7 @@ from hiero.text.recaser import Recaser
 TASKS = {"ipc-zh-en": 1, "pydocs-zh-en": 2, "kyoto-ja-en": 12}  # train on every nth pair
 DEV_LINES, POP_LIMIT = 1000, 30
 VARIANTS: dict[str, dict[str, Any]] = {
-    "default": {},
+    "joint": {},
     "itg": {"aligner": "itg"},
     "ibm4": {"aligner": "ibm4"},
     "hp-ditg": {"aligner": "hp-ditg"},
@@ -73,7 +73,7 @@ def rows(data: Path, work: Path, task: str, variants: list[str]) -> Iterator[lis
             quality=Quality(network=False, class_model=False),
             force=True,
             threads=1,
-            **VARIANTS[name],
+            **{"aligner": "joint", **VARIANTS[name]},
         )
         ours, plain = translations(work / task, sources)
         first = first or ours

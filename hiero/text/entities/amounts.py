@@ -50,7 +50,9 @@ _NUMERAL_RUN = re.compile(
 _ROUGHLY = re.compile("[多余餘几幾]")
 _PARTS_OF = re.compile(" *分 *[之の] *")
 _AND_A_FRACTION = re.compile(" *[又と] *")
-_PERCENT = re.compile("( ?percent\\b| per cent\\b| ?パ ?ー ?セ ?ン ?ト)|( *[个個] *百 *分 *[点點]| percentage points?\\b)")
+_PERCENT = re.compile(
+    "( ?percent\\b| per cent\\b| ?パ ?ー ?セ ?ン ?ト)|( *[个個] *百 *分 *[点點]| percentage points?\\b)"
+)
 # 七成六 is 76%, 五五折 55% and 3割8分7厘 38.7%.
 _FIGURE = "[0-9一二两兩三四五六七八九]"
 _TENTHS = re.compile(
