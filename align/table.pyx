@@ -131,7 +131,7 @@ cdef class Tally:
                 e, f = row_of(sources, pair), row_of(targets, pair)
                 for k in range(rows.offsets[pair], rows.offsets[pair + 1]):
                     key = pair_key(e[rows.links[k].source], f[rows.links[k].target])
-                    prefetch(self.sums.entries + (mix(key) & (self.sums.capacity - 1)))
+                    prefetch(self.sums.entries + (mix(key) & (max(self.sums.capacity, <size_t>1) - 1)))
                 for k in range(rows.offsets[pair], rows.offsets[pair + 1]):
                     link = rows.links[k]
                     self.add(e[link.source], f[link.target], link.forward * link.backward)

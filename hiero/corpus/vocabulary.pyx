@@ -2,9 +2,10 @@
 
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.string cimport memchr, memcmp, memcpy
+from libc.string cimport memchr
 from libcpp.vector cimport vector
 
+from hiero.core.cstring cimport memcmp, memcpy
 from hiero.core.hashing cimport hash_bytes
 from hiero.core.hashmap cimport ABSENT, map_free, map_get, map_slot
 

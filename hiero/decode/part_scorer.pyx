@@ -6,9 +6,9 @@ A phrase's state is its length and the first place where the text has it, so equ
 cimport cython
 from libc.math cimport INFINITY
 from libc.stdint cimport UINT64_MAX, int32_t, uint32_t, uint64_t
-from libc.string cimport memcmp
 from libcpp.vector cimport vector
 
+from hiero.core.cstring cimport memcmp
 from hiero.corpus.vocabulary cimport Vocabulary
 from hiero.decode.feature cimport Phrase, Scorer
 

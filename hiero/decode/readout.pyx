@@ -2,8 +2,8 @@
 
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
-from libc.string cimport memcpy
 
+from hiero.core.cstring cimport memcpy
 from hiero.core.hashmap cimport ABSENT, map_free, map_get, map_slot
 from hiero.core.memory cimport arena_allocate, arena_free, arena_reset
 from hiero.decode.feature cimport Phrase

@@ -7,10 +7,10 @@ stateful features' scores and states for each run of target words.
 cimport cython
 from libc.math cimport INFINITY, isfinite
 from libc.stdint cimport INT32_MAX, int64_t, uint8_t
-from libc.string cimport memcpy
 from libcpp.algorithm cimport sort
 from libcpp.mutex cimport unique_lock
 
+from hiero.core.cstring cimport memcpy
 from hiero.core.hashmap cimport ABSENT, map_free, map_get, map_slot
 from hiero.core.memory cimport arena_allocate, arena_free, arena_reset
 from hiero.decode.forest cimport rule_at, rule_stride

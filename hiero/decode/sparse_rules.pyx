@@ -5,9 +5,9 @@ A feature's name says what it counts, so the names in a model's weights are all 
 
 cimport cython
 from libc.stdint cimport int32_t, uint8_t
-from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
+from hiero.core.cstring cimport memcpy, memset
 from hiero.core.memory cimport Arena, arena_allocate, arena_free
 from hiero.grammar.lattice cimport Lattice
 from hiero.grammar.source cimport FAILED, MAX_RULE_SYMBOLS, NO_NODE, ROOT, Matcher, Node, Rule, RuleSource

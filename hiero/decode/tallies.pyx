@@ -2,9 +2,9 @@
 
 cimport cython
 from libc.stdint cimport int32_t, uint8_t
-from libc.string cimport memcpy
 from libcpp.vector cimport vector
 
+from hiero.core.cstring cimport memcpy
 from hiero.core.memory cimport Arena, arena_allocate, arena_free
 from hiero.grammar.lattice cimport Lattice
 from hiero.grammar.source cimport FAILED, Matcher, Node, Rule, RuleSource

@@ -7,9 +7,9 @@ gives its preposition and its order.
 
 cimport cython
 from libc.stdint cimport int32_t, uint8_t
-from libc.string cimport memcmp, memcpy
 from libcpp.vector cimport vector
 
+from hiero.core.cstring cimport memcmp, memcpy
 from hiero.core.memory cimport Arena, arena_allocate, arena_free
 from hiero.corpus.vocabulary cimport Vocabulary
 from hiero.grammar.lattice cimport Lattice

@@ -4,9 +4,10 @@ cimport cython
 from libc.float cimport FLT_MAX
 from libc.math cimport fabs, log
 from libc.stdint cimport int32_t, int64_t, uint8_t
-from libc.string cimport memchr, memcmp, memset
+from libc.string cimport memchr
 from libcpp.vector cimport vector
 
+from hiero.core.cstring cimport memcmp, memset
 from hiero.core.numerals cimport is_digit, read_link, read_real
 from hiero.corpus.vocabulary cimport NO_WORD, Vocabulary, is_separator
 from hiero.grammar.notation cimport (

@@ -3,11 +3,12 @@
 cimport cython
 from libc.math cimport exp
 from libc.stdint cimport int32_t, int64_t, uint16_t
-from libc.string cimport memchr, memcpy, strlen
+from libc.string cimport memchr, strlen
 from libcpp.algorithm cimport sort
 from libcpp.string cimport string
 from libcpp.vector cimport vector
 
+from hiero.core.cstring cimport memcpy
 from hiero.core.numerals cimport MAX_NUMERAL, write_link, write_natural, write_real
 from hiero.corpus.vocabulary cimport Vocabulary
 from hiero.grammar.notation cimport (

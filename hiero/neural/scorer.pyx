@@ -6,9 +6,9 @@ The network reads one path through a lattice. Words off that path get no score f
 cimport cython
 from libc.math cimport expf, fabsf, log1pf
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t, uint64_t
-from libc.string cimport memset
 from libcpp.vector cimport vector
 
+from hiero.core.cstring cimport memset
 from hiero.core.hashing cimport lowest_bit, pair_key
 from hiero.core.hashmap cimport ABSENT, HashMap, map_free, map_slot
 from hiero.decode.context cimport ContextScorer, Cover, Place
