@@ -1,7 +1,7 @@
 """Train on Kyoto and on a corpus ten times its size, and compare each stage and the speed of translation.
 
-Everything runs on one thread, without the network and the word classes. The work folder needs about 40 GB. Models that
-are already there are not trained again.
+Everything runs on one thread, with the joint aligner, and without the network, word classes and sparse features. The work
+folder needs about 25 GB. Models that are already there are not trained again.
 
     python benchmarks/scale.py --work /tmp/work [--copies 10] [--memory 10G]
 """
@@ -27,7 +27,8 @@ def trained(copies: int, data: Path, arguments: argparse.Namespace) -> Path:
     model = arguments.work / f"model-{copies}"
     if not model.exists():
         texts = ("--corpus", *corpus, "--dev", data / "dev.ja", data / "dev.en")
-        options = ("--no-network", "--no-class-model", "--threads", 1, "--memory", arguments.memory)
+        methods = ("--aligner", "joint", "--no-network", "--no-class-model", "--no-sparse")
+        options = (*methods, "--threads", 1, "--memory", arguments.memory)
         cost = measure([*HIERO, "train", "-s", "ja", "-t", "en", *texts, "-o", model, *options])
         print(f"{model.name}: {cost.cpu_seconds:.0f} CPU s, {cost.peak_megabytes:,.0f} MB at most", flush=True)
     return model
