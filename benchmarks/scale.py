@@ -1,7 +1,7 @@
 """Train on Kyoto and on a corpus ten times its size, and compare each stage and the speed of translation.
 
-Everything runs on one thread, with the joint aligner, and without the network, word classes and sparse features. The work
-folder needs about 25 GB. Models that are already there are not trained again.
+Everything runs on one thread, with the joint aligner, and without the network, word classes and sparse features. The
+work folder needs about 25 GB. Models that are already there are not trained again.
 
     python benchmarks/scale.py --work /tmp/work [--copies 10] [--memory 10G]
 """
