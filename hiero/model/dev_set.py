@@ -18,6 +18,7 @@ Pair = tuple[str, ...]  # a source and its references; all but the first of thos
 
 FEWEST_SENTENCES = 20  # with fewer, tuning does more harm than good
 MOST_SENTENCES = 2000
+_FEWEST_AFTER_THINNING = 500
 _HELD_OUT_SHARE = 0.1
 _LONGEST_SOURCE, _LONGEST_LINE = 1000, 10_000  # characters
 
@@ -65,6 +66,13 @@ def usable_pairs(candidates: Iterable[Pair], seed: int) -> list[Pair]:
     pairs = [pair for pair in candidates if all(map(str.strip, pair[:2])) and max(map(len, pair)) <= _LONGEST_LINE]
     pairs = [pair for pair in pairs if len(pair[0]) <= _LONGEST_SOURCE]
     return [pairs[i] for i in np.sort(np.random.default_rng(seed).permutation(len(pairs))[:MOST_SENTENCES])]
+
+
+def thinned(pairs: Sequence[Pair], size: int) -> list[Pair]:
+    """Evenly spaced pairs with about `size` bytes of first references, since tuning's time goes by length."""
+    share = size / sum(len(pair[1].encode(errors="replace")) for pair in pairs)
+    count = min(max(int(share * len(pairs)), _FEWEST_AFTER_THINNING), len(pairs))
+    return [pairs[number * len(pairs) // count] for number in range(count)]
 
 
 def split(candidates: Sequence[Pair], corpus: Bitext, monolingual: Sequence[str], seed: int) -> Split:

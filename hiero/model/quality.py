@@ -18,7 +18,8 @@ class Quality:
     class_model: bool | None = None
     sparse: bool | None = None
     network_passes: float = 4  # over the corpus, or fewer, so that the network reads no more than...
-    network_words: int = 9_000_000
+    network_words: int = 8_000_000
+    dev_bytes: int = 150_000  # of the references that are tuned on
     search_effort: int = 1  # times the system's pop limit
     max_span: int = 15
     sample_size: int = 300
@@ -26,7 +27,7 @@ class Quality:
     sense_similarity: bool = False
 
     def __post_init__(self) -> None:
-        for name in ("network_passes", "network_words", "search_effort", "max_span", "sample_size"):
+        for name in ("network_passes", "network_words", "dev_bytes", "search_effort", "max_span", "sample_size"):
             if not 0 < getattr(self, name) < 2**31:
                 raise HieroError(f"{name} must be a positive number, not {getattr(self, name)!r}.")
 
@@ -45,5 +46,7 @@ class Quality:
 
 PRESETS = {
     "default": Quality(),
-    "best": Quality(network_passes=8, network_words=60_000_000, search_effort=5, max_span=30, sample_size=1000),
+    "best": Quality(
+        network_passes=8, network_words=60_000_000, dev_bytes=10**7, search_effort=5, max_span=30, sample_size=1000
+    ),
 }

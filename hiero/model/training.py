@@ -127,7 +127,9 @@ def train(
         final = [*parts(None), *context, Stage("Indexing", remember, text, tokens)]
         if split.pairs:
             unseen, how = [*parts(hidden), *context], tuning or TuningOptions()
-            final.append(Stage("Tuning", tune_weights, unseen, dev_split, options=how, seed=seed))
+            final.append(
+                Stage("Tuning", tune_weights, unseen, dev_split, options=how, size=methods.dev_bytes, seed=seed)
+            )
         results, names = [work.result(stage) for stage in final], [stage.name for stage in final]
         if refusal is None:
             model = assemble(results, work.temporary())

@@ -6,6 +6,7 @@ from hiero import HieroError, Quality, Translator
 from hiero.core.ragged import Ragged
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.model.class_model import ClassModel
+from hiero.model.dev_set import thinned
 from hiero.model.quality import FEWEST_PAIRS
 
 
@@ -36,6 +37,12 @@ def test_a_model_with_every_method_translates_and_its_features_add_up(full_model
     assert Translator(full_model, threads=3).translate(demo["test.zh"]) == outputs
     nbest = translator.decoder.nbest(["所述", "电机", "连接", "未见词"], 20)
     assert nbest.features @ list(translator.decoder.weights.values()) == pytest.approx(nbest.scores, abs=1e-2)
+
+
+@pytest.mark.parametrize(("size", "count"), [(10**6, 2000), (10_000, 1000), (10, 500)])
+def test_a_long_dev_set_is_thinned_evenly(size, count):
+    pairs = [(str(number), "ten bytes.") for number in range(2000)]
+    assert thinned(pairs, size) == pairs[:: 2000 // count]
 
 
 def test_a_missing_part_is_an_error(full_model, tmp_path):

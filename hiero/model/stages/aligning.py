@@ -69,8 +69,9 @@ def _align_part(
         stored = ArrayFile(gold / _LINKS, _FORMAT)
         checked = GoldLinks(ParallelCorpus.load(stored), Ragged.load(stored, "sure", 2), load_links(gold))
         examples = checked.coded(source_words, target_words)
-    elif aligner == "default" and len(corpus) < _TOY_CORPUS_PAIRS:
-        aligner = "hmm"  # the default distrusts words that it sees only once, and here that is most of them
+    elif aligner == "default":
+        # ITG's base model distrusts words that it sees only once, and in a toy corpus that is most of them.
+        aligner = "hmm" if len(corpus) < _TOY_CORPUS_PAIRS else "itg"
     del corpus
     links = align_corpus(
         source,

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from hiero.model.dev_set import thinned
 from hiero.model.folder import Settings
 from hiero.model.stages.assembling import assemble
 from hiero.model.stages.holding_out import load_split
@@ -12,10 +13,10 @@ from hiero.model.work import Job
 from hiero.tune.options import TuningOptions
 
 
-def tune_weights(job: Job, parts: Sequence[Path], split: Path, *, options: TuningOptions, seed: int) -> None:
-    """`parts` make a model that has not seen the dev set."""
+def tune_weights(job: Job, parts: Sequence[Path], split: Path, *, options: TuningOptions, size: int, seed: int) -> None:
+    """`parts` make a model that has not seen the dev set. About `size` bytes of its references are tuned on."""
     model = assemble(parts, job.scratch)
-    pairs = load_split(split).pairs
+    pairs = thinned(load_split(split).pairs, size)
     weights = tune_model(
         model, pairs, options, job.report, seed=seed, workers=job.workers, memory=job.memory, progress=job.progress
     )
