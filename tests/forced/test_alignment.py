@@ -157,13 +157,17 @@ def test_long_pairs_are_aligned_and_hopeless_ones_skipped():
         return words, [word.upper() for word in words], [(i, i) for i in range(len(words))]
 
     words = list(accumulate("w" * 257))
-    pairs = [monotone(words[:256]), monotone(words), ([], ["x"], []), monotone(["same"] * 256)]
+    pairs = [monotone(words[:256]), monotone(words), ([], ["x"], [])]
     table, coverage = force_align(*encode(pairs), Limits(), ForcedAlignment(nbest=1))
-    assert coverage == (1, 0, 3)
+    assert coverage == (1, 0, 2)
     used = grammar_of(pairs, Limits(), FORCED, count_model=table)
     covered = [word for (source, _), values in used.items() if not values["Unused"] for word in source]
     assert sorted(word for word in covered if isinstance(word, str)) == words[:256]
-    assert (("same",), ("SAME",)) in used  # no word loses its last translation
+
+    ambiguous, generous = [monotone(["same"] * 256)], Limits(max_span=14, max_symbols=9, max_gaps=4)
+    table, coverage = force_align(*encode(ambiguous), generous, ForcedAlignment(nbest=1))
+    assert coverage == (0, 0, 1)
+    assert (("same",), ("SAME",)) in grammar_of(ambiguous, Limits(max_span=1), count_model=table)  # its last translation
 
 
 def test_threads_and_drivers_agree():
