@@ -167,7 +167,7 @@ def test_long_pairs_are_aligned_and_hopeless_ones_skipped():
     ambiguous, generous = [monotone(["same"] * 256)], Limits(max_span=14, max_symbols=9, max_gaps=4)
     table, coverage = force_align(*encode(ambiguous), generous, ForcedAlignment(nbest=1))
     assert coverage == (0, 0, 1)
-    assert (("same",), ("SAME",)) in grammar_of(ambiguous, Limits(max_span=1), count_model=table)  # its last translation
+    assert (("same",), ("SAME",)) in grammar_of(ambiguous, Limits(max_span=1), count_model=table)  # it still has a rule
 
 
 def test_threads_and_drivers_agree():
