@@ -20,7 +20,7 @@ def spoilt(demo_model, tmp_path):
 def test_the_command_writes_a_better_copy_and_leaves_the_model(run_hiero, spoilt, demo, tmp_path):
     dev = [tmp_path / name for name in ("test.zh", "test.en")]
     for path in dev:
-        path.write_text("\n".join(demo[path.name]), "utf-8")
+        path.write_text("\n".join(demo[path.name] * 2), "utf-8")
     before = (spoilt / "model.json").read_bytes()
     run_hiero("tune", spoilt, "--dev", *dev, "--ref", dev[1], "--tuner", "MIRA", "-o", tmp_path / "copy")
     outputs = [hiero.Translator(model).translate(demo["test.zh"]) for model in (spoilt, tmp_path / "copy")]
@@ -31,7 +31,7 @@ def test_the_command_writes_a_better_copy_and_leaves_the_model(run_hiero, spoilt
 
 def test_tuning_in_place_keeps_the_old_settings(spoilt, demo):
     before = (spoilt / "model.json").read_bytes()
-    report = hiero.retune(spoilt, (demo["test.zh"], demo["test.en"]), tuning=TuningOptions(objective="chrf"))
+    report = hiero.retune(spoilt, (demo["test.zh"] * 2, demo["test.en"] * 2), tuning=TuningOptions(objective="chrf"))
     assert report.weights_changed
     assert max(report.rounds) > report.rounds[0]
     assert (spoilt / "model.previous.json").read_bytes() == before != (spoilt / "model.json").read_bytes()
