@@ -134,17 +134,17 @@ cdef class NetworkScorer(ContextScorer):
         cdef const int64_t[::1] starts = self.network.choice_starts
         cdef const uint8_t[::1] cells = self.network.choices.view(np.uint8)
         cdef float[MOST_CHOICES] chances
-        cdef const float* vector
+        cdef const float* in_context
         cdef float norm
         cdef Py_ssize_t word, length, first
         self.length_scores.resize(known.shape[0] * LENGTHS)
         for word in range(known.shape[0]):
-            vector, norm = &self.vectors[word, 0], 0
+            in_context, norm = &self.vectors[word, 0], 0
             if known[word] >= 0:
                 first = starts[known[word]]
                 norm = weigh_choices(
                     &self.target_vectors[0, 0], <const Choice*>&cells[0] + first, starts[known[word] + 1] - first,
-                    vector, chances,
+                    in_context, chances,
                 )
             for length in range(LENGTHS):
                 self.length_scores[word * LENGTHS + length] = finite(
