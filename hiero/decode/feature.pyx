@@ -48,7 +48,7 @@ cdef class PythonScorer(Scorer):
 
     def __cinit__(self, feature):
         if feature.lasting_states:
-            raise ValueError("a feature written in Python numbers its states anew in each sentence, so none can last")
+            raise ValueError("a feature written in Python renumbers its states in each sentence, so they cannot last")
         self.feature = feature
 
     def __dealloc__(self):

@@ -148,7 +148,7 @@ cdef class NetworkScorer(ContextScorer):
                 )
             for length in range(LENGTHS):
                 self.length_scores[word * LENGTHS + length] = finite(
-                    dot(vector, &self.target_vectors[length, 0], WIDTH) - norm
+                    dot(in_context, &self.target_vectors[length, 0], WIDTH) - norm
                 )
         return 0
 
