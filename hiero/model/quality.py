@@ -17,7 +17,7 @@ class Quality:
     network: bool | None = None
     class_model: bool | None = None
     sparse: bool | None = None
-    network_passes: float = 4  # over the corpus, or fewer, so that the network reads no more than...
+    network_passes: float = 3  # over the corpus, or fewer, so that the network reads no more than...
     network_words: int = 8_000_000
     dev_bytes: int = 150_000  # of the references that are tuned on
     search_effort: int = 1  # times the system's pop limit

@@ -12,7 +12,7 @@ OBJECTIVES = ("bleu", "chrf", "ter", "ribes")
 class TuningOptions:
     tuner: str = "risk"
     objective: str = "bleu"
-    rounds: int = 5  # the most times that the dev set is decoded
+    rounds: int = 4  # the most times that the dev set is decoded
 
     def __post_init__(self) -> None:
         for kind, choices in (("tuner", TUNERS), ("objective", OBJECTIVES)):
