@@ -5,7 +5,9 @@ asked for is imported, and it imports the stages inside its functions, so that `
 Its `SEVERAL_VALUES`, if any, names the repeatable options that may also be followed by several files.
 """
 
+import atexit
 import errno
+import gc
 import importlib
 import os
 import sys
@@ -42,6 +44,7 @@ COMMANDS = (
 )
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _INTERRUPTED = 130  # typer's exit status after Ctrl-C
+_OBJECTS_A_COLLECTION = 20_000  # at Python's 700, the collector walks the modules that we import again and again
 
 
 def _application(names: tuple[str, ...]) -> typer.Typer:
@@ -57,6 +60,8 @@ def _application(names: tuple[str, ...]) -> typer.Typer:
 
 def _run(application: typer.Typer, program: str) -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # numpy's own pool would only spin beside our threads
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)  # the process is ending, so there is no point in looking for garbage
     stop_on_signals()
     try:
         application(prog_name=program)

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 from hiero.checks.findings import Collector, Findings
 from hiero.checks.sentences import Checked, SentenceChecker
@@ -17,9 +18,11 @@ from hiero.documents.formats import FORMATS, format_of
 from hiero.documents.job import Job
 from hiero.documents.passage import Mark, Passage, Translated
 from hiero.documents.text import translate_text
-from hiero.documents.translating import Outcome, PassageTranslator
 from hiero.model.translator import Translator
 from hiero.text.files import StrPath, open_output, read_lines, refuse_overwriting
+
+if TYPE_CHECKING:
+    from hiero.documents.translating import Outcome
 
 
 def _translate_xml(job: Job, wanted: str) -> Iterator[bytes]:
@@ -52,7 +55,9 @@ def _checker(check: bool, translator: Translator) -> SentenceChecker | None:
     return SentenceChecker(translator.text, translator.glossary) if check else None
 
 
-def _passage_translator(check: bool, translator: Translator) -> Callable[[Passage], tuple[list[Mark], Outcome]]:
+def _passage_translator(check: bool, translator: Translator) -> Callable[[Passage], tuple[list[Mark], "Outcome"]]:
+    from hiero.documents.translating import PassageTranslator  # slow to import, and plain lines do without it
+
     translate = PassageTranslator(translator, _checker(check, translator))
     return lambda passage: (passage.marks, translate(passage))
 

@@ -7,7 +7,6 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from align.classes import induce_classes
 from hiero.core.arrayfile import ArrayFile, Format, write_arrays
 from hiero.core.errors import DamagedFileError
 from hiero.core.ragged import Ragged
@@ -35,6 +34,8 @@ class ClassModel(Feature):
     @classmethod
     def train(cls, text: Ragged, words: Vocabulary) -> Self:
         """Words that occur only once share a class, with each other and with unknown words."""
+        from align.classes import induce_classes  # translating does without the aligners
+
         common = np.flatnonzero(np.bincount(text.values, minlength=len(words)) > 1)
         numbers = np.full(len(words), len(common), np.int32)
         numbers[common] = np.arange(len(common))
