@@ -37,9 +37,9 @@ def build(
     scheduler: Scheduler = None,
 ) -> None:
     """Estimate an interpolated modified Kneser-Ney model."""
+    from hiero.core.scheduling import open_workers
     from hiero.core.sizes import memory_limit
     from hiero.core.spill import Spill
-    from hiero.core.workers import open_workers
     from hiero.corpus.parallel import read_tokenised
     from hiero.corpus.vocabulary import Vocabulary
     from hiero.lm import estimate, pack, write_arpa

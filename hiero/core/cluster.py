@@ -1,6 +1,7 @@
 """The workers of a Dask cluster. Tasks are pure functions of shared files, so Dask reruns those of a lost worker."""
 
 import logging
+import pickle
 import secrets
 import tempfile
 from collections import deque
@@ -20,6 +21,7 @@ from hiero.core.version import code_version
 from hiero.core.workers import SharingMap, Workers, call_with_loaded, unload
 
 try:
+    import cloudpickle
     import distributed
 except ImportError:
     raise HieroError('--scheduler needs Dask. Install it with: pip install "hiero-smt[dask]"') from None
@@ -43,13 +45,22 @@ def _fill_worker(function: Callable[[Item, int, Progress], Result], item: Item) 
     return function(item, distributed.get_worker().state.nthreads, silent)
 
 
-def _run_task(version: str, folder: Path, function: Callable[..., Result], item: object, *shared: object) -> Result:
+def _sealed(function: Callable[..., Any], *arguments: object) -> bytes:
+    """A call as one pickle. Dask's own would rebuild arrays at any address, and native code needs them aligned."""
+    return cloudpickle.dumps(partial(function, *arguments))
+
+
+def _call(sealed: bytes, *shared: object) -> Any:
+    return pickle.loads(sealed)(*shared)
+
+
+def _run_task(version: str, folder: Path, sealed: bytes, *shared: object) -> bytes:
     """Every task checks its worker, since workers may join at any time."""
     if code_version() != version:
         raise HieroError("A worker has another version of Hiero. Install the same one on every machine.")
     if not folder.exists():
         raise HieroError(f"A worker cannot reach {folder}. Use a folder that has the same path on every machine.")
-    return function(item, *shared)
+    return cloudpickle.dumps(_call(sealed, *shared))
 
 
 class Cluster(Workers):
@@ -69,13 +80,12 @@ class Cluster(Workers):
             for number, item in enumerate(items):
                 if number % 16 == 0:  # workers may come and go
                     ahead = 3 * max(sum(self.client.nthreads().values()), 1)
-                # Bound to the function, an item is not searched for Dask's keys and futures.
-                task = partial(_run_task, code_version(), self.folder, function, item)
+                task = partial(_run_task, code_version(), self.folder, _sealed(function, item))
                 pending.append(self.client.submit(task, *shared, key=_new_key(), priority=-number))
                 while len(pending) > ahead:
-                    yield pending.popleft().result()
+                    yield pickle.loads(pending.popleft().result())
             while pending:
-                yield pending.popleft().result()
+                yield pickle.loads(pending.popleft().result())
         except ModuleNotFoundError as error:
             raise HieroError(f"A worker lacks the package {error.name}. Install Hiero on every machine.") from None
         except distributed.KilledWorker:
@@ -95,7 +105,7 @@ class Cluster(Workers):
     def sharing(self, load: Callable[..., Any], *arguments: Any, processes: int | None = None) -> Iterator[SharingMap]:
         # As a task's result, the loader goes to each worker once, and outlives any of them.
         key = _new_key()
-        loader = self.client.submit(partial(partial, load, *arguments), key=key)
+        loader = self.client.submit(partial(partial, _call, _sealed(load, *arguments)), key=key)
         yield lambda function, items: self.map(partial(call_with_loaded, key, function), items, loader)
         with suppress(OSError):
             self.client.run(unload, key, on_error="ignore")

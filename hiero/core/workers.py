@@ -1,6 +1,6 @@
-"""Where the shards of a job run: on this machine's cores, or on a Dask cluster that shares its folders.
+"""Running the shards of a job on this machine's cores. `cluster.py` gives the same methods on a Dask cluster.
 
-    with open_workers(scheduler, threads, folder) as workers, workers.sharing(load_model, path) as run:
+    with Workers(threads).sharing(load_model, path) as run:
         for result in run(translate, shards):  # translate(model, shard)
 
 Functions and their arguments must be picklable. Large data goes by the path of a file.
@@ -15,7 +15,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike, NDArray
@@ -108,12 +107,3 @@ class Workers:
     def reachable(self, array: NDArray[Any]) -> AbstractContextManager[ArrayLike]:
         """What to send to a worker in place of a large array. `np.asarray` turns it back."""
         return nullcontext(array)
-
-
-def open_workers(scheduler: str | None, threads: int | None, folder: Path) -> AbstractContextManager[Workers]:
-    """This machine, or the cluster at the address `scheduler`, whose workers must be able to reach `folder`."""
-    if scheduler is None:
-        return nullcontext(Workers(threads))
-    from hiero.core.cluster import connect
-
-    return connect(scheduler, threads, folder)

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from hiero.core.atomic import replacing
 from hiero.core.errors import HieroError, InputError
+from hiero.core.scheduling import open_workers
 from hiero.core.sizes import memory_limit
-from hiero.core.workers import open_workers
 from hiero.model import dev_set
 from hiero.model.folder import PREVIOUS_SETTINGS, REPORT, SETTINGS, Settings, share_folder
 from hiero.model.inputs import TextSource

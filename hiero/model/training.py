@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from align import check_model
 from hiero.core.errors import HieroError
+from hiero.core.scheduling import open_workers
 from hiero.core.sizes import memory_limit
-from hiero.core.workers import open_workers
 from hiero.lm import MAX_ORDER
 from hiero.model.folder import REPORT, is_model
 from hiero.model.inputs import Corpus, TextSource

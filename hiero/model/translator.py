@@ -14,7 +14,8 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar, overload
 
 from hiero.core.errors import DamagedFileError
 from hiero.core.parallel import Item, ordered_map, thread_count
-from hiero.core.workers import SharingMap, Workers, open_workers
+from hiero.core.scheduling import open_workers
+from hiero.core.workers import SharingMap, Workers
 from hiero.decode import Decoder, Translation
 from hiero.grammar.lattice import Lattice
 from hiero.memory.corrections import Corrections, Stamp, Update, stamp_of

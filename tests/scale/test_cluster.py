@@ -12,7 +12,8 @@ import pytest
 import hiero
 from hiero.core.errors import HieroError
 from hiero.core.ragged import Ragged
-from hiero.core.workers import Workers, open_workers
+from hiero.core.scheduling import open_workers
+from hiero.core.workers import Workers
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.grammar import extraction
 from hiero.grammar.files import write_packed
@@ -118,6 +119,18 @@ def test_extraction_gives_the_local_grammar(cluster, monkeypatch, tmp_path):
     write_packed(rules.streams_from(cluster), rules.symbols, tmp_path / "far")
     assert (tmp_path / "far").read_bytes() == (tmp_path / "local").read_bytes()
     assert not list(shared.iterdir())
+
+
+def test_arrays_arrive_aligned_both_ways(cluster, tmp_path):
+    arrays = [np.ones(size, kind) for size in (1, 3, 100_001) for kind in (np.uint8, np.int32, np.uint8, np.float64)]
+
+    def inspect(loaded, sent):
+        return [array.flags.aligned for array in (*loaded, *sent)], sent
+
+    with open_workers(cluster, 1, tmp_path) as workers, workers.sharing(list, arrays) as run:
+        [(aligned_there, returned)] = run(inspect, [arrays])
+    assert all(aligned_there) and all(array.flags.aligned and array.flags.writeable for array in returned)
+    np.testing.assert_equal(returned, arrays)
 
 
 def test_a_wrong_set_up_is_named(cluster, monkeypatch, tmp_path):
