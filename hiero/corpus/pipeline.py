@@ -21,6 +21,7 @@ from hiero.core.ragged import Ragged
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.text.files import StrPath, read_lines
 from hiero.text.frames import Frames
+from hiero.text.markup import lift_markup
 from hiero.text.normalize import fold_width, lookup_form, tidy
 from hiero.text.options import TextOptions
 from hiero.text.placeholders import Matcher, generalise
@@ -28,9 +29,10 @@ from hiero.text.plans import Sentence
 from hiero.text.reader import Reader, arc_weights
 from hiero.text.recaser import Recaser
 from hiero.text.spacing import Spacer
+from hiero.text.spans import Written
 from hiero.text.terms import Term, TermFinder
 from hiero.text.tokenizer import Tokenizer
-from hiero.text.writer import Decoded, Writer, Written
+from hiero.text.writer import Decoded, Writer
 from unk.model import UnknownWords
 
 __all__ = ["Decoded", "Sentence", "TextPipeline"]
@@ -147,6 +149,8 @@ class TextPipeline:
     def target_words(self, line: str, source: Sentence | None = None) -> list[str]:
         """The look-up forms of a raw target line. Give a reference its `source`, so that their placeholders agree."""
         text = fold_width(tidy(line))
+        if source and source.markup and (markup := lift_markup(text, self.matcher.target_recogniser.find)):
+            text = markup.text
         if not self.options.entities:
             tokens = self.target.split(text)
         elif source:

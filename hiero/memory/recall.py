@@ -34,9 +34,12 @@ class Recall:
     def _replace_plan(self, sentence: Sentence, place: int) -> StoredPair | None:
         """Look a sentence up, with its paragraph or claim number and then without."""
         span = sentence.spans[place]
-        choices: list[tuple[Span, list[Entity]]] = [(span, [])] if len(sentence.plans) > 1 else []
+        is_whole_line = len(sentence.plans) == 1 and not sentence.markup
+        choices: list[tuple[Span, list[Entity]]] = [] if is_whole_line else [(span, [])]
         labels = (entity for entity in sentence.entities if entity.kind == "label" and entity.start == span.start)
         for part, before in [*choices, *((Span(label.end, span.end), [label]) for label in labels)]:
+            if sentence.markup and sentence.markup.cuts(part):
+                continue  # a stored translation has no word links for the tags to follow
             if answer := self._answer(part.of(sentence.text).lstrip()):
                 sentence.plans[place] = [*before, Verbatim(answer[0], part)]
                 return answer[1]

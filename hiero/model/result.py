@@ -14,9 +14,8 @@ from hiero.memory.pairs import StoredPair
 from hiero.memory.store import IndexedPairs
 from hiero.text.normalize import lookup_form
 from hiero.text.plans import Piece, Sentence
-from hiero.text.spans import RawSpans, Span
+from hiero.text.spans import RawSpans, Span, Written
 from hiero.text.terms import Term
-from hiero.text.writer import Written
 
 Answerer = Literal["decoder", "memory", "correction"]
 
@@ -96,7 +95,7 @@ class Result:
     @cached_property
     def raw_span(self) -> RawSpans:
         """Turns a span of `sentence` or of its pieces into one of `source`."""
-        return RawSpans(self.source)
+        return self.sentence.raw_spans(self.source)
 
     @cached_property
     def links(self) -> list[Link]:

@@ -27,7 +27,7 @@ from hiero.model.system import Parts, make_decoder
 from hiero.text.files import StrPath
 from hiero.text.glossary import GlossarySource, read_glossaries
 from hiero.text.reader import Reader
-from hiero.text.spans import RawSpans, Span
+from hiero.text.spans import Span
 from hiero.text.terms import Term
 
 if TYPE_CHECKING:
@@ -196,7 +196,7 @@ class Translator:
             return []
         state = self._state
         sentence, stored = state.recall.read(line, state.reader)
-        return list(map(RawSpans(line), compress(sentence.spans, stored)))
+        return list(map(sentence.raw_spans(line), compress(sentence.spans, stored)))
 
     @cached_property
     def _updater(self) -> "Updater":

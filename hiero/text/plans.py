@@ -1,6 +1,6 @@
 """A source line as it was read: the decoder's inputs, and plans for putting their translations together.
 
-Spans are those of the tidy line. Only the entities inside a piece count from the piece's own start.
+Spans are those of `Sentence.text`. Only the entities inside a piece count from the piece's own start.
 """
 
 import json
@@ -10,8 +10,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hiero.text.entities.entity import Entity
+from hiero.text.markup import Markup
 from hiero.text.normalize import lookup_form
-from hiero.text.spans import Span, token_spans
+from hiero.text.spans import RawSpans, Span, token_spans
 from hiero.text.terms import Term
 
 Arc = tuple[int, int, str, Mapping[str, float] | None]
@@ -78,10 +79,15 @@ Plan = list[str | Entity | Piece | Verbatim]
 class Sentence:
     """It has one plan, and one span, for each sentence in the line."""
 
-    text: str  # tidy and width-folded
+    text: str  # tidy, width-folded and without its markup
     plans: list[Plan]
     spans: list[Span]
     entities: list[Entity]
+    markup: Markup | None = None
+
+    def raw_spans(self, line: str) -> RawSpans:
+        """Turns a span of `text` into one of the `line` that was read."""
+        return RawSpans(line, self.markup.places if self.markup else ())
 
     @property
     def all_pieces(self) -> list[Piece]:

@@ -8,6 +8,7 @@ from itertools import pairwise
 from hiero.text.entities.entity import Entity
 from hiero.text.frames import Frames, Gap
 from hiero.text.languages import UNSPACED
+from hiero.text.markup import lift_markup
 from hiero.text.normalize import PLACEHOLDER, fold_width, lookup_form, tidy
 from hiero.text.options import TextOptions
 from hiero.text.placeholders import HIDDEN_KINDS, Matcher, placeholder_name, substitute
@@ -67,6 +68,10 @@ class Reader:
 
     def read(self, line: str, whole: bool = False) -> Sentence:
         text = fold_width(tidy(line))
+        markup = lift_markup(text, self._matcher.recogniser.find) if self._options.entities and not whole else None
+        return replace(self._sentence(markup.text, whole), markup=markup) if markup else self._sentence(text, whole)
+
+    def _sentence(self, text: str, whole: bool) -> Sentence:
         found, spans = self.find(text), [Span(0, len(text))]
         entities = [entity for entity in found if not isinstance(entity, TermUse)]
         if whole or not text:

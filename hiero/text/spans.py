@@ -24,6 +24,12 @@ class Span(NamedTuple):
         return Span(self.start + offset, self.end + offset)
 
 
+class Written(NamedTuple):
+    text: str
+    links: list[tuple[Span, Span]]  # from the source text to `text`
+    spans: list[Span]  # of the translation of each sentence
+
+
 def token_spans(text: str, tokens: Sequence[str], entities: Sequence[Entity], places: Sequence[int]) -> list[Span]:
     """Where in `text` each token of `substitute` stands."""
     spans: list[Span] = []
@@ -41,9 +47,10 @@ def token_spans(text: str, tokens: Sequence[str], entities: Sequence[Entity], pl
 
 
 class RawSpans:
-    """Turns a span of `tidy(line)` into the span of `line` that it was made from."""
+    """Turns a span of `tidy(line)`, or of just its characters at `places`, into the span of `line` that it is from."""
 
-    def __init__(self, line: str) -> None:
+    def __init__(self, line: str, places: Sequence[int] = ()) -> None:
+        self._places = places
         self._units: list[tuple[int, int]] | None = None
         if tidy(line) == line:
             return
@@ -58,6 +65,8 @@ class RawSpans:
                 space = None
 
     def __call__(self, span: Span) -> Span:
+        if self._places:
+            span = Span(self._places[span.start], self._places[span.end - 1] + 1)
         if not self._units:
             return span
         last = len(self._units) - 1

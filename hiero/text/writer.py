@@ -7,8 +7,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
+from hiero.text.articles import ARTICLES, INDEFINITE, agreeing
 from hiero.text.entities.entity import Entity
 from hiero.text.entities.render import render
 from hiero.text.languages import UNSPACED
@@ -20,16 +21,13 @@ from hiero.text.recaser import Recaser
 from hiero.text.romanize import Romanizer
 from hiero.text.segmenters import tagger_for
 from hiero.text.spacing import Spacer
-from hiero.text.spans import Span
+from hiero.text.spans import Span, Written
 from hiero.text.tokenizer import has_cjk
 
 _RANGE_WORDS = frozenset(["至", "到", "から", "~", "-", "–", "—", "to", "through", "bis", "à"])
 _BARE_SIGN = re.compile("[0-9]{1,4}[A-Za-z]?")
 _NOUN_TAGS = ("n", "名詞", "接尾辞", "q", "m", "k")
 _FARTHEST_SIGN = 3  # words after its noun, as in "the age of 27"
-ARTICLES = ("a", "an", "the")
-_TAKES_AN = re.compile("(?!uni|us[aeu]|ur[aei]|ut[ei]|eu|one)[aeiou]|hour")
-_SPELLED_VOWEL = re.compile(r"[FHLMNRSXm][A-Z0-9]{0,2}\b|m[A-Z]|[nx]-|8")  # an LED, an mRNA, an n-type
 _PLAIN_WORD = re.compile("(?!tert-|sec-|cis-|trans-)[a-zà-ÿа-я]{2,}(?![\\w.])")  # not pH, mRNA or p-type
 _PROSE_MARKS = frozenset(",.;:!?()[]{}、。“”‘’")
 _SENTENCE_ENDS = frozenset(".:?!。")
@@ -48,12 +46,6 @@ class Decoded(Protocol):
     def copied(self) -> Mapping[int, int]: ...
 
 
-class Written(NamedTuple):
-    text: str
-    links: list[tuple[Span, Span]]  # from the tidy source line to `text`
-    spans: list[Span]  # of the translation of each sentence
-
-
 @dataclass(eq=False)
 class _Word:
     form: str  # for look-up
@@ -64,6 +56,7 @@ class _Word:
     signs: list["_Word"] = field(default_factory=list)  # to follow it
     spaced: bool | None = None  # from the word before, unless the spacer is to choose
     is_term: bool = False
+    is_echo: bool = False  # the decoder was given this very word
     piece: Piece | None = None  # that has its `sources`
     span: Span | None = None  # of the source line, if it comes from no token
     shown: str = ""  # once it is spelled
@@ -101,7 +94,7 @@ class Writer:
         self._romanize = Romanizer(source_language) if romanizes else None
 
     def write(self, sentence: Sentence, results: Sequence[Decoded]) -> str:
-        return self._lines(sentence, results)[0]
+        return self.trace(sentence, results).text if sentence.markup else self._lines(sentence, results)[0]
 
     def trace(self, sentence: Sentence, results: Sequence[Decoded]) -> Written:
         """The same line, and which of its characters translate which of the source."""
@@ -114,7 +107,7 @@ class Writer:
                 written.links.extend((span, Span(done - len(word.shown), done)) for span in word.source_spans)
             done = start + len(line)
             written.spans.append(Span(start, done))
-        return written
+        return sentence.markup.restored(written, sentence.spans) if sentence.markup else written
 
     def _lines(self, sentence: Sentence, results: Sequence[Decoded]) -> tuple[str, list[tuple[str, list[_Word]]]]:
         if len(results) != len(sentence.pieces):
@@ -137,16 +130,10 @@ class Writer:
                 translated = self._translation(item, next(results) if item.arcs else None)
                 if number + 1 < len(plan) and len(translated) > 1 and translated[-1].form in (".", "。"):
                     translated[-2].signs += translated.pop().signs
-                if number and plan[number - 1] in ARTICLES and translated:
-                    if len(translated) > 1 and translated[0].form in ARTICLES and not translated[0].signs:
-                        del translated[0]
-                    if words[-1].form == "a" and _TAKES_AN.match(translated[0].form):
-                        words[-1].form = "an"
+                has_article = len(translated) > 1 and translated[0].form in ARTICLES and not translated[0].signs
+                if has_article and number and plan[number - 1] in ARTICLES:
+                    del translated[0]
                 words += translated
-        for before, word in pairwise(words) if self._language == "en" else ():
-            # The language model may never have seen the term, so its choice of article means little.
-            if word.is_term and before.form in ("a", "an") and not before.spelling and word.spelling:
-                before.form = "an" if _TAKES_AN.match(word.form) or _SPELLED_VOWEL.match(word.spelling) else "a"
         return words
 
     def _translation(self, piece: Piece, result: Decoded | None) -> list[_Word]:
@@ -180,6 +167,7 @@ class Writer:
             word.sources.append(token)
             if word.form != piece.arcs[arc][2]:
                 continue
+            word.is_echo = True
             if word.form in _LATIN_MARKS and self._language not in UNSPACED:
                 word.form = _LATIN_MARKS[word.form]
             elif has_cjk(word.form) and self._romanize and place in copied:
@@ -239,7 +227,7 @@ class Writer:
         forms = [word.form for word in words]
         fixed = {place: word.spelling for place, word in enumerate(words) if word.spelling}
         shown: list[_Word] = []
-        spellings: list[str] = []
+        signs: list[str] = []  # after each of them
         for place, (word, chosen) in enumerate(zip(words, self._recaser.recase(forms, fixed), strict=True)):
             if word.entity:
                 suffix = SUFFIXES.get(forms[place + 1], "") if place + 1 < len(words) else ""
@@ -251,9 +239,12 @@ class Writer:
             if word.form not in SUFFIXES or not shown:
                 word.shown = "" if word.form in SUFFIXES else chosen
                 shown.append(word)
-                spellings.append(word.shown)
+                signs.append("")
             for sign in word.signs:
-                spellings[-1] += " " * (self._language not in UNSPACED) + self._show(sign)
+                signs[-1] += " " * (self._language not in UNSPACED) + self._show(sign)
+        if self._language == "en":
+            _make_articles_agree(shown)
+        spellings = [word.shown + after for word, after in zip(shown, signs, strict=True)]
         given = {place: word.spaced for place, word in enumerate(shown) if word.spaced is not None}
         return self._spacer.join([word.form for word in shown], spellings, given).strip()
 
@@ -265,6 +256,13 @@ class Writer:
         number = entity.numbers[0] if entity.numbers else None
         may_spell = number and (number.spelled or suffix or (entity.counts and number.value <= _LARGEST_SPELLED_DIGIT))
         return render(entity, self._language, suffix, bool(wants_words and may_spell))
+
+
+def _make_articles_agree(words: list[_Word]) -> None:
+    for place, word in enumerate(words):
+        if word.form in INDEFINITE and not (word.is_echo or word.is_term or word.signs):
+            following = next((other.shown for other in words[place + 1 : place + 3] if other.form not in "“‘"), "")
+            word.shown = agreeing(words[place - 1].shown if place else "", word.shown, following)
 
 
 def _keep_full_stop(piece: Piece, words: list[_Word]) -> list[_Word]:
