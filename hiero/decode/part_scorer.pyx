@@ -31,7 +31,10 @@ cdef inline uint64_t part(size_t start, size_t length) noexcept nogil:
 
 @cython.final
 cdef class PartScorer(Scorer):
-    """The `ignored` words may stand anywhere, and are no part of a phrase. Search stops after `effort` joins."""
+    """The `ignored` words may stand anywhere, and are no part of a phrase. Search stops after `effort` joins.
+
+    Each word of `stand_ins` counts as the word of the text that it maps to.
+    """
 
     cdef uint64_t effort  # what is left of it
     cdef dict firsts  # each word's first place in the text, which also serves as its id
@@ -39,13 +42,14 @@ cdef class PartScorer(Scorer):
     cdef vector[int32_t] next_alike  # for each place, the next with the same word, or else the text's length
     cdef vector[vector[int32_t]] ids  # by table and word
 
-    def __cinit__(self, text, ignored, uint64_t effort):
+    def __cinit__(self, text, ignored, stand_ins, uint64_t effort):
         self.firsts, self.effort = {}, effort
         self.next_alike.resize(len(text))
         for place in reversed(range(len(text))):
             self.next_alike[place] = self.firsts.get(text[place], len(text))
             self.firsts[text[place]] = place
         self.text = [self.firsts[word] for word in text]
+        self.firsts.update({word: self.firsts[other] for word, other in stand_ins.items() if other in self.firsts})
         self.firsts.update(dict.fromkeys(ignored, IGNORED))
 
     cdef int begin(self, list vocabularies) except -1:

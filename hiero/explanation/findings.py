@@ -89,7 +89,7 @@ class Verdict:
     def closest_note(self) -> str | None:
         if self.closest is None or self.closest.text == self.wanted.strip():
             return None
-        lead = "The nearest that was found" if self.cause == "unreachable" else "With these words, it would be written"
+        lead = "The nearest that was found" if self.margin is None else "With these words, it would be written"
         return f"{lead}: {self.closest.text}"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from hiero.decode.part_scorer import TooHardError
 from hiero.explanation.findings import Contribution, Verdict, contributions
-from hiero.explanation.reach import approach, decoder_words, derive, rederive
+from hiero.explanation.reach import approach, decoder_words, derive, rederive, why_inexact
 from hiero.model.result import Result
 from hiero.text.glossary import kept_to
 from hiero.text.normalize import tidy
@@ -68,8 +68,8 @@ def _judge_decoder(decoded: Result, wanted: str, alternatives: Sequence[Result])
     words = decoder_words(decoded, wanted)
     if words == decoder_words(decoded, decoded.text):
         message = (
-            "The search chose these very words. The two differ only in capitals, spaces, numbers or reference signs, "
-            f"which are written afterwards. {_CORRECT} to have it just so."
+            "The search chose these very words. The two differ only in capitals, spaces, “a” or “an”, numbers or "
+            f"reference signs, which are written afterwards. {_CORRECT} to have it just so."
         )
         return Verdict(wanted, "spelling", message)
     if derived := derive(decoded, words):
@@ -79,6 +79,9 @@ def _judge_decoder(decoded: Result, wanted: str, alternatives: Sequence[Result])
     for other in (nearest, *alternatives):
         if decoder_words(decoded, other.text) == words:
             return _compare(wanted, decoded, rederive(other))
+    if not any(map(str.isalnum, missing)) and (doubt := why_inexact(decoded, nearest, words)):
+        message = f"No derivation of this translation was found. There may still be one, as {doubt}. {_REMEDY}"
+        return Verdict(wanted, "undecided", message, nearest)
     return _unreachable(wanted, nearest, missing)
 
 

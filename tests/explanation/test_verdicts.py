@@ -2,6 +2,7 @@ import pytest
 
 import hiero
 from hiero.explanation import reach
+from hiero.explanation.verdict import judge
 
 SENTENCE = "当压力超过阈值时，控制器打开阀门。"
 CLAIM = "根据权利要求2所述的电池，其特征在于，所述壳体由钢制成。"
@@ -72,3 +73,24 @@ def test_a_copy_that_was_romanised_afterwards_is_recognised(translator):
     results = map(translator.detail, lines)
     result = next(r for r in results if not r.translations[0].text.isascii() and r.text.isascii())
     assert reach.derive(result, reach.decoder_words(result, result.text)).text == result.text
+
+
+@pytest.mark.parametrize(
+    "sentence", ["1. 一种装置，包括壳体。", "一种电池包括装置。", "底座14上固定有<b>加热器</b>。", "泵停止电缆"]
+)
+def test_what_the_rules_can_write_is_never_called_unreachable(translator, sentence):
+    result = translator.detail(sentence, memory=False)
+    causes = {judge(result, result, other.text, []).cause for other in result.alternatives(25)}
+    assert "outranked" in causes and "unreachable" not in causes
+
+
+def test_an_article_that_the_writer_mended_is_derived(translator):
+    result = translator.detail("1. 一种装置，包括壳体。")
+    assert "An apparatus" in result.text and not any("an" in found.words for found in result.translations)
+    assert reach.derive(result, reach.decoder_words(result, result.text)).text == result.text
+
+
+def test_an_order_is_not_ruled_out_where_a_number_may_move(translator):
+    judged = verdict(translator, "控制器14打开阀门。", "Valve the opens 14 controller the.")
+    assert judged.cause == "undecided" and "may be moved" in judged.message
+    assert verdict(translator, "控制器14打开阀门。", "The controller 14 opens the tap.").cause == "unreachable"
