@@ -18,7 +18,7 @@ _POWER = re.compile(r"(?:[eE]|\^| ?[×x*] ?10\^)[-+−]?[0-9]{1,3}(?![0-9]|\.[0-
 _SLASH = re.compile("(?: ([0-9]{1,2}))?/([1-9][0-9]{0,8})(?![0-9/]|[.,][0-9])")
 _SIGN = re.compile("[-−+±负負]|マイナス")
 _MINUS = re.compile("[负負]|マイナス")
-_DASH = re.compile("[-–—~〜]| ?[~〜] ?")
+_DASH = re.compile("[-–—~〜]| ?[~〜] ?| ?± ?")
 _RANGE_WORDS = {"zh": " ?[至到] ?", "ja": "乃至|ないし", "en": " to ", "de": " bis ", "fr": " à "}
 _SCALE = re.compile(f" ({'|'.join(SCALES)})\\b")
 _THOUSANDS = re.compile("k(?![A-Za-zΩ0-9_])")
@@ -47,6 +47,14 @@ _NUMERAL_RUN = re.compile(
     f"| ?(?<![一二三四五六七八九])[多余餘几幾] ?(?=[{''.join(LARGE_UNITS)}])){{0,40}}"
     f"(?:(?: ?[点點]|・(?![{_FIGURES}]+・))(?: ?(?![两兩])[{_FIGURES}]){{1,20}}[{''.join(LARGE_UNITS)}]?(?![十刻]))?"
 )
+# In Chinese technical text 兆 is mega, and 千兆 giga. It is 10¹² only in money, or in a number that stands alone.
+_MEGA = re.compile(
+    "(?:[0-9][0-9.,]* ?[千百]?|[千百])兆(?![美日]?[元圆円])|.*兆(?![美日]?[元圆円的是])[一-鿿A-Za-z]"
+).match
+# 10 000 and 3、000. Without a group of zeros, they might be lists.
+_SPACED_GROUPS = re.compile(
+    r"(?<![0-9][ 、])[1-9][0-9]{0,2}([ 、])(?:[0-9]{3}\1){0,3}000(?:\1[0-9]{3}){0,3}(?:\.[0-9]{1,20})?(?![0-9])"
+)
 _ROUGHLY = re.compile("[多余餘几幾]")
 _PARTS_OF = re.compile(" *分 *[之の] *")
 _AND_A_FRACTION = re.compile(" *[又と] *")
@@ -62,8 +70,8 @@ _TWO_FIGURE_PRICE = re.compile("([1-9一二三四五六七八九]) ?([1-9一二�
 _CHANGE = re.compile("(?<=割)[引増減]")  # one word with the 割 before it
 _DOZENS = re.compile("打|ダース")
 _COUNTERS = {
-    "zh": "[个個只件条條根片份年天岁歲倍克米升吨噸种種台位人名张張次组組对對双雙项項步章节類类粒颗块枚斤元秒]"
-    "|小[时時]|分[钟鐘]|公[斤里]|[毫厘微纳千][米克升]",
+    "zh": "[个個只件条條根片份年天岁歲倍克米升吨噸度种種台位人名张張次组組对對双雙项項步章节類类粒颗块枚斤元秒]"
+    "|小[时時]|[摄攝]氏度|分[钟鐘]|公[斤里]|[毫厘微纳千][米克升]",
     "ja": "[つ人本個回年倍枚巻歳名件台章円点]|種類|[ヶかカ箇][月所国]|時間|世紀|番目|代目|段階",
 }
 _BOUNDS = {"以上": ">=", "以下": "<=", "以内": "<=", "以內": "<=", "未満": "<"}
@@ -104,12 +112,19 @@ class AmountFinder:
         return start == place
 
     def _unsigned(self, text: str, place: int) -> tuple[Number, int] | None:
+        if self._unspaced and (match := _SPACED_GROUPS.match(text, place)):
+            return numerals.from_digits(match[0].replace(match[1], ",")), match.end()
         if self._unspaced and (match := _NUMERAL_RUN.match(text, place)) and not match[0][-1].isspace():
             written = _ROUGHLY.sub("", match[0])
             if written[0] in LARGE_UNITS and _PARTS_OF.match(text, match.end()):
                 written = "一" + written
             is_digits = self._digits.fullmatch(written)
-            if not is_digits and (number := numerals.from_numerals(written, clipped=self._family == "zh")):
+            is_mega = self._family == "zh" and written[-1] == "兆" and _MEGA(text[place : match.end() + 2])
+            if (
+                not is_digits
+                and not is_mega
+                and (number := numerals.from_numerals(written, clipped=self._family == "zh"))
+            ):
                 return number, match.end()
         if match := self._digits.match(text, place):
             number, end = numerals.from_digits(match[0], self._language), match.end()
@@ -219,6 +234,8 @@ class AmountFinder:
         dash = _DASH.match(text, end)
         if (link := dash or self._range_word.match(text, end)) and (other := self._number(text, link.end())):
             last, last_end = other
+            if text.startswith(("百分之", "百分の"), start) and not last.unit:  # 百分之五至十
+                last = last._replace(unit="%", spelled=False)
             if last.spelled == number.spelled and not (dash and self._language == "en" and number.spelled):
                 scale = LARGE_UNITS.get(text[link.end() : last_end].rstrip(last.unit)[-1:], 1)
                 if number.value * scale < last.value and "/" not in number.digits and scale > 1:  # 3至5万
