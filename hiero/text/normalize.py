@@ -15,7 +15,10 @@ OPENING_DOUBLE, OPENING_SINGLE, DASH = "\x01", "\x02", "\x03"
 PLACEHOLDER = "\x04"
 
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u2060\ufeff\ud800-\udfff]")
+COMBINING = "\u0300-\u036f\u1160-\u11ff\u3099\u309a"  # accents, the rest of a Korean syllable, voicing marks
 _HALF_WIDTH_KANA = re.compile("[\uff61-\uff9f]+")
+_IN_PARTS = re.compile(f".[{COMBINING}]+")
+_NEEDS_JOINING = re.compile(f"[\uff61-\uff9f{COMBINING}]").search
 _FULL_WIDTH = re.compile("[\uff01-\uff5e\uffe0-\uffe6]")
 _LIST_COMMA = re.compile("，(?<=[^0-9，,][1-9][0-9]{2}，)(?=[1-9][0-9]{2}(?![0-9]))")  # 部件100，200 is not 100,200
 _NARROW = {chr(code): unicodedata.normalize("NFKC", chr(code)) for code in range(0xFF01, 0xFFE7)} | {"￣": "¯"}
@@ -26,16 +29,16 @@ _PUNCTUATION = {
 }  # fmt: skip
 
 
-def _widen_kana(match: re.Match[str]) -> str:
-    return unicodedata.normalize("NFKC", match[0])
-
-
 def tidy(line: str) -> str:
-    """One space between words and none at the ends. Half-width kana are widened here, as that changes the length."""
+    """One space between words and none at the ends. It also makes the changes of form that change the length.
+
+    Half-width kana are widened, and a letter is joined with its accents, which macOS stores apart.
+    """
     if not line.isprintable():
         line = _INVISIBLE.sub("", line)
-    if not line.isascii():
-        line = _HALF_WIDTH_KANA.sub(_widen_kana, line)
+    if not line.isascii() and _NEEDS_JOINING(line):
+        line = _HALF_WIDTH_KANA.sub(lambda match: unicodedata.normalize("NFKC", match[0]), line)
+        line = _IN_PARTS.sub(lambda match: unicodedata.normalize("NFC", match[0]), line)
     return " ".join(line.split())
 
 

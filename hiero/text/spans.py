@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from hiero.text.entities.entity import Entity
-from hiero.text.normalize import tidy
+from hiero.text.normalize import COMBINING, tidy
 from hiero.text.placeholders import HIDDEN_KINDS
 
-_UNITS = re.compile(r"[\uff61-\uff9f][\uff9e\uff9f]?|.", re.DOTALL).finditer
+_UNITS = re.compile(rf"(?:[\uff61-\uff9f][\uff9e\uff9f]?|\S)[{COMBINING}]*|.", re.DOTALL).finditer
 
 
 class Span(NamedTuple):
@@ -56,7 +56,7 @@ class RawSpans:
             return
         self._units, space = [], None
         for unit in _UNITS(line):
-            written = tidy(f"a{unit[0]}a")[1:-1]
+            written = tidy(f"|{unit[0]}|")[1:-1]
             if written == " ":
                 space = unit.span()
             elif written:

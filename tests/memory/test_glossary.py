@@ -1,3 +1,5 @@
+import unicodedata
+
 import pytest
 
 import hiero
@@ -55,3 +57,11 @@ def test_the_command(run_hiero, demo_model, tmp_path):
     arguments = "translate", demo_model, "--glossary", tmp_path / "a.csv"
     assert "eDrive" in run_hiero(*arguments, "--encoding", "gbk", stdin=LIFE.format("电机").encode("gbk")).stdout
     assert "a.csv:1: this is not utf-8" in run_hiero(*arguments, status=1).stderr
+
+
+@pytest.mark.parametrize(("term", "line"), [("NFD", "NFC"), ("NFC", "NFD")])
+def test_accents_and_voicing_marks_match_however_they_are_stored(demo_model, term, line):
+    glossary = {unicodedata.normalize(term, source): target for source, target in [("Düse", "jet"), ("ポンプ", "pump")]}
+    source = unicodedata.normalize(line, "Düse打开ポンプ。")
+    used = hiero.Translator(demo_model, glossary=glossary).detail(source).terms
+    assert [unicodedata.normalize("NFC", use.source.of(source)) for use in used] == ["Düse", "ポンプ"]
