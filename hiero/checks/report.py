@@ -8,8 +8,7 @@ from importlib.resources import files
 
 from hiero.checks.findings import Findings
 from hiero.core.markup import Content, Html, tag
-from hiero.text.files import StrPath, open_output
-from hiero.text.tables import file_type
+from hiero.text.files import StrPath, file_type, open_output
 
 _SECTIONS = {
     "negations": ("Negation lost or added", "Read these first: the meaning may be reversed."),

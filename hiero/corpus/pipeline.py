@@ -21,7 +21,6 @@ from hiero.core.ragged import Ragged
 from hiero.corpus.vocabulary import Vocabulary
 from hiero.text.files import StrPath, read_lines
 from hiero.text.frames import Frames
-from hiero.text.markup import lift_markup
 from hiero.text.normalize import fold_width, lookup_form, tidy
 from hiero.text.options import TextOptions
 from hiero.text.placeholders import Matcher, generalise
@@ -32,10 +31,9 @@ from hiero.text.spacing import Spacer
 from hiero.text.spans import Written
 from hiero.text.terms import Term, TermFinder
 from hiero.text.tokenizer import Tokenizer
+from hiero.text.typed_tags import lift_markup
 from hiero.text.writer import Decoded, Writer
 from unk.model import UnknownWords
-
-__all__ = ["Decoded", "Sentence", "TextPipeline"]
 
 _FORMAT = Format("text pipeline", 1)
 _BATCH = 10_000  # lines

@@ -21,8 +21,7 @@ from hiero.core.progress import Progress, silent
 from hiero.documents.files import translate_document
 from hiero.documents.formats import DOCUMENT_TYPES, OTHER_DOCUMENTS
 from hiero.model.translator import Translator
-from hiero.text.files import StrPath
-from hiero.text.tables import file_type
+from hiero.text.files import StrPath, file_type
 
 RECORDS = ".hiero"
 Status = Literal["translated", "up to date", "kept", "failed"]

@@ -1,9 +1,8 @@
 """Which format a file's name stands for."""
 
 from hiero.core.errors import InputError
-from hiero.text.files import StrPath
+from hiero.text.files import StrPath, file_type
 from hiero.text.pair_files import XLIFF_TYPES
-from hiero.text.tables import file_type
 
 FORMATS = ("lines", "text", "docx", "xliff", "xml")
 DOCUMENT_TYPES = {".txt": "text", ".xml": "xml", **dict.fromkeys(XLIFF_TYPES, "xliff")}

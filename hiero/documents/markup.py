@@ -9,9 +9,6 @@ from hiero.documents.passage import Closing, Opening
 from hiero.text.languages import language_code
 from hiero.text.safe_xml import Element, xml_text
 
-XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
-
 
 def declared_language(name: str | None) -> str | None:
     """None if the name is missing, or is no language."""

@@ -7,9 +7,9 @@ from itertools import groupby
 
 from lxml import etree
 
-from hiero.documents.markup import XML_SPACE, append, sibling_tag
+from hiero.documents.markup import append, sibling_tag
 from hiero.documents.passage import BREAK, OBJECT, Closing, Mark, Opening, Passage, Script
-from hiero.text.safe_xml import Element, local_name, xml_text
+from hiero.text.safe_xml import XML_SPACE, Element, local_name, xml_text
 from hiero.text.tokenizer import has_cjk
 
 _HOLDERS = ("hyperlink", "ins", "moveTo", "smartTag", "customXml", "fldSimple", "sdt", "dir", "bdo")

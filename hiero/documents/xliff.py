@@ -8,12 +8,12 @@ from lxml import etree
 
 from hiero.core.errors import InputError
 from hiero.documents.job import Job
-from hiero.documents.markup import XML_LANG, XML_SPACE, declared_language, fill, has_text, sibling_tag, xml_bytes
+from hiero.documents.markup import declared_language, fill, has_text, sibling_tag, xml_bytes
 from hiero.documents.passage import BREAK, OBJECT, Mark, Passage, Script
+from hiero.text.bilingual import UNTRANSLATED_STATES, marked_segments
 from hiero.text.languages import UNSPACED
-from hiero.text.safe_xml import Element, local_name
+from hiero.text.safe_xml import XML_LANG, XML_SPACE, Element, local_name
 
-_UNTRANSLATED = ("new", "needs-translation")
 _OPENS = {"bpt": "ept", "bx": "ex", "sc": "ec", "sm": "em"}
 _STANDS_ALONE = ("x", "ph")
 _SAYS = {
@@ -95,10 +95,6 @@ def _copied(source: Element, old: Element | None) -> Element:
     return target
 
 
-def _segments(element: Element) -> dict[str | None, Element]:
-    return {mark.get("mid"): mark for mark in element.iter("{*}mrk") if mark.get("mtype") == "seg"}
-
-
 def _is_written(target: Element, source: Element) -> bool:
     """Many tools start a target as a copy of the source."""
     return has_text(target) and "".join(target.itertext()).split() != "".join(source.itertext()).split()
@@ -109,16 +105,16 @@ def _open_targets(unit: Element) -> Iterator[Element]:
     source, cut, target = (unit.find(f"{{*}}{name}") for name in ("source", "seg-source", "target"))
     if source is None or not has_text(source) or _inherited(unit, "translate") == "no":
         return
-    sources = {} if cut is None else _segments(cut)
+    sources = {} if cut is None else marked_segments(cut)
     state = unit.get("state") or (None if target is None else target.get("state"))
     is_settled = unit.get("approved") == "yes" or state in ("translated", "reviewed", "signed-off", "final")
     if target is not None and has_text(target) and is_settled:
         return
-    if target is None or state in _UNTRANSLATED or not _is_written(target, source):
+    if target is None or state in UNTRANSLATED_STATES or not _is_written(target, source):
         fresh = _copied(cut if cut is not None and (sources or target is None) else source, target)
-        yield from _segments(fresh).values() if sources else [fresh]
+        yield from marked_segments(fresh).values() if sources else [fresh]
         return
-    for name, segment in _segments(target).items():
+    for name, segment in marked_segments(target).items():
         if name in sources and not _is_written(segment, sources[name]):
             copy = deepcopy(sources[name])
             segment.text, segment[:] = copy.text, list(copy)

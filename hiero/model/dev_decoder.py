@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from scipy import sparse
 
-from hiero.corpus.pipeline import Sentence
 from hiero.decode import Decoder
 from hiero.grammar.lattice import Lattice
 from hiero.model.dev_set import Pair
 from hiero.model.folder import Settings
 from hiero.model.system import Parts, make_decoder
+from hiero.text.plans import Sentence
 from hiero.tune.metrics import METRICS
 from hiero.tune.pool import Decoded
 from hiero.tune.scoring import bleu_tokeniser

@@ -12,12 +12,12 @@ from lxml import etree
 from hiero.core.errors import HieroError, InputError
 from hiero.text.files import StrPath
 from hiero.text.languages import language_code
-from hiero.text.safe_xml import Element, local_name, stream_elements, xml_text
+from hiero.text.safe_xml import XML_LANG, Element, local_name, stream_elements, xml_text
 from hiero.text.tables import Row
 
-_XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+UNTRANSLATED_STATES = ("new", "needs-translation")  # of an XLIFF target
+
 _NATIVE_CODE = frozenset({"bpt", "ept", "it", "ph", "ut"})  # their content is another format's markup
-_UNTRANSLATED = frozenset({"new", "needs-translation"})
 _STATUS = re.compile("status|normativeAuthorization", re.IGNORECASE)
 _REJECTED = re.compile("deprecated|superseded|notrecommended|forbidden|obsolete")
 
@@ -31,7 +31,7 @@ def _code(name: str | None) -> str | None:
 
 
 def _language(element: Element) -> str | None:
-    return _code(element.get(_XML_LANG) or element.get("lang"))
+    return _code(element.get(XML_LANG) or element.get("lang"))
 
 
 def _pieces(element: Element) -> Iterator[str]:
@@ -89,18 +89,19 @@ def _declared(unit: Element, *names: str) -> str | None:
     )
 
 
+def marked_segments(element: Element) -> dict[str | None, Element]:
+    """The sentences that XLIFF 1.2 marks in a segmented source or target, by their ids."""
+    return {mark.get("mid"): mark for mark in element.iter("{*}mrk") if mark.get("mtype") == "seg"}
+
+
 def _segments(unit: Element) -> Iterator[tuple[str, str]]:
     """The sentences of a unit of XLIFF 1.2, or of a segment of XLIFF 2."""
     source, cut, target = (unit.find(f"{{*}}{name}") for name in ("source", "seg-source", "target"))
-    if target is None or target.get("state") in _UNTRANSLATED:
+    if target is None or target.get("state") in UNTRANSLATED_STATES:
         yield _text(source), ""
         return
-    sources, targets = (
-        {mark.get("mid"): _text(mark) for mark in side.iter("{*}mrk") if mark.get("mtype") == "seg"}
-        for side in (target if cut is None else cut, target)
-    )
-    if cut is not None and targets:
-        yield from ((text, targets.get(name, "")) for name, text in sources.items())
+    if cut is not None and (targets := marked_segments(target)):
+        yield from ((_text(mark), _text(targets.get(name))) for name, mark in marked_segments(cut).items())
     else:
         yield _text(source), _text(target)
 
@@ -162,6 +163,6 @@ def tmx_bytes(pairs: Iterable[Sequence[str]], languages: Sequence[str]) -> bytes
         unit = etree.SubElement(body, "tu")
         etree.SubElement(unit, "note").text = xml_text(origin)
         for language, text in zip(languages, sides, strict=True):
-            variant = etree.SubElement(unit, "tuv", {_XML_LANG: language})
+            variant = etree.SubElement(unit, "tuv", {XML_LANG: language})
             etree.SubElement(variant, "seg").text = xml_text(text)
     return etree.tostring(root, encoding="UTF-8", xml_declaration=True, pretty_print=True)

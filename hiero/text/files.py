@@ -15,11 +15,18 @@ from hiero.core.errors import HieroError, InputError
 StrPath = str | os.PathLike[str]
 
 MAX_LINE_BYTES = 1 << 27
+_COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
 _BLOCK_SIZE = 1 << 20
 _BYTE_ORDER_MARK = "\ufeff"
 # Text that another encoding cannot decode becomes a lone surrogate, and so fails as UTF-8 in its own line.
 _KEEP_INVALID = "hiero.keep_invalid"
 codecs.register_error(_KEEP_INVALID, lambda error: ("\ud800", error.end))
+
+
+def file_type(path: StrPath) -> str:
+    """The suffix in lower case, without that of a compressor."""
+    suffixes = [suffix.lower() for suffix in Path(path).suffixes if suffix.lower() not in _COMPRESSED]
+    return suffixes[-1] if suffixes else ""
 
 
 def read_bytes(path: StrPath) -> Iterator[bytes]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hiero.text.files import StrPath
-from hiero.text.tables import Row, file_type, read_columns
+from hiero.text.files import StrPath, file_type
+from hiero.text.tables import Row, read_columns
 
 XLIFF_TYPES = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
 _XML = (".tmx", ".tbx", *XLIFF_TYPES)

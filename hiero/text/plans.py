@@ -10,10 +10,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from hiero.text.entities.entity import Entity
-from hiero.text.markup import Markup
 from hiero.text.normalize import lookup_form
 from hiero.text.spans import RawSpans, Span, token_spans
 from hiero.text.terms import Term
+from hiero.text.typed_tags import Markup
 
 Arc = tuple[int, int, str, Mapping[str, float] | None]
 

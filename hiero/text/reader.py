@@ -8,7 +8,6 @@ from itertools import pairwise
 from hiero.text.entities.entity import Entity
 from hiero.text.frames import Frames, Gap
 from hiero.text.languages import UNSPACED
-from hiero.text.markup import lift_markup
 from hiero.text.normalize import PLACEHOLDER, fold_width, lookup_form, tidy
 from hiero.text.options import TextOptions
 from hiero.text.placeholders import HIDDEN_KINDS, Matcher, placeholder_name, substitute
@@ -18,6 +17,7 @@ from hiero.text.sentences import SENTENCE, balanced_cuts, boundaries
 from hiero.text.spans import Span
 from hiero.text.terms import WELL_KNOWN, Term, TermFinder, TermUse
 from hiero.text.tokenizer import Tokenizer, has_cjk
+from hiero.text.typed_tags import lift_markup
 
 RESEGMENTED, ROMANISED = "Resegmented", "Romanised"
 

@@ -22,6 +22,9 @@ from hiero.text.files import StrPath, read_bytes
 
 Element: TypeAlias = etree._Element
 
+XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+XML_SPACE = "{http://www.w3.org/XML/1998/namespace}space"
+
 MAX_UNPACKED_BYTES = 256 << 20  # of a file that is held in memory whole
 MAX_STREAMED_BYTES = 16 << 30
 MAX_MEMBERS = 10_000

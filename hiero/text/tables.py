@@ -8,16 +8,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
-from pathlib import Path
 from typing import NamedTuple
 
 from hiero.core.errors import InputError
-from hiero.text.files import StrPath, read_saved_lines
+from hiero.text.files import StrPath, file_type, read_saved_lines
 from hiero.text.headings import column_side
 from hiero.text.languages import UNSPACED
 from hiero.text.tokenizer import has_cjk
 
-_COMPRESSED = (".gz", ".xz", ".bz2", ".zst")
 _SEPARATORS = "\t,;|"
 _SAMPLE_ROWS = 500
 _HEADER_ROWS = 12  # a header further down is not looked for
@@ -34,12 +32,6 @@ class Row(NamedTuple):
     target: str
 
 
-def file_type(path: StrPath) -> str:
-    """The suffix in lower case, without that of a compressor."""
-    suffixes = [suffix.lower() for suffix in Path(path).suffixes if suffix.lower() not in _COMPRESSED]
-    return suffixes[-1] if suffixes else ""
-
-
 def read_columns(path: StrPath, languages: Sequence[str], encoding: str = "utf-8", tabs: bool = False) -> Iterator[Row]:
     """The rows that have text in either column. A workbook's sheets follow one another."""
     if file_type(path) in (".xls", ".ods", ".numbers"):
@@ -50,8 +42,13 @@ def read_columns(path: StrPath, languages: Sequence[str], encoding: str = "utf-8
         tables: Iterable[Iterable[Cells]] = read_sheets(path)
     else:
         tables = [_text_rows(path, encoding, tabs)]
+    is_complete: set[bool] = set()
     for table in tables:
-        yield from _two_columns(path, (cells for cells in table if any(map(str.strip, cells[1]))), languages)
+        for row in _two_columns(path, (cells for cells in table if any(map(str.strip, cells[1]))), languages):
+            is_complete.add(bool(row.source and row.target))
+            yield row
+    if is_complete == {False}:
+        raise InputError(path, None, "no row has both a source and its translation", "Fill in the empty column")
 
 
 def _text_rows(path: StrPath, encoding: str, tabs: bool) -> Iterator[Cells]:

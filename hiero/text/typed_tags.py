@@ -12,7 +12,7 @@ from itertools import accumulate
 from hiero.text.entities.entity import Entity
 from hiero.text.spans import Span, Written
 
-_NAME = re.compile(r"</?([\w:.-]+)|")
+_NAME = re.compile(r"</?([\w:.-]+)")
 _BLOCKS = re.compile("p|div|[ou]l|li|d[dlt]|t[dhr]|table|h[1-6r]|br|title|blockquote")
 _SCRIPTS = ("sub", "sup")
 _STYLES = ("a", "b", "i", "u", "em", "strong", "span", "font")
@@ -29,11 +29,11 @@ class _Element:
 
 
 def _name(tag: Entity) -> str:
-    return (_NAME.findall(tag.text)[0]).lower()
+    return _NAME.findall(tag.text)[0].lower()
 
 
-def _pairs(tags: Sequence[Entity]) -> Iterator[list[Entity]]:
-    """The well-nested pairs that mark up a part of a sentence."""
+def _pairs(text: str, tags: Sequence[Entity]) -> Iterator[list[Entity]]:
+    """The well-nested pairs that mark up a part of a sentence. One with no word in it is only being talked about."""
     opened: list[Entity] = []
     for tag in tags:
         if _BLOCKS.fullmatch(_name(tag)) or _name(tag) in _SCRIPTS or tag.text.endswith("/>"):
@@ -41,8 +41,10 @@ def _pairs(tags: Sequence[Entity]) -> Iterator[list[Entity]]:
         if tag.text[1] != "/":
             opened.append(tag)
         elif partners := [place for place, other in enumerate(opened) if _name(other) == _name(tag)]:
-            yield [opened[partners[-1]], tag]
+            first = opened[partners[-1]]
             del opened[partners[-1] :]
+            if _name(tag) in _STYLES or any(map(str.isalnum, text[first.end : tag.start])):
+                yield [first, tag]
 
 
 def _between_sentences(text: str, tags: Sequence[Entity]) -> Iterator[Entity]:
@@ -57,7 +59,7 @@ def _between_sentences(text: str, tags: Sequence[Entity]) -> Iterator[Entity]:
 
 
 class Markup:
-    """`text` is the tidy `line` without the tags of `elements`."""
+    """`text` is the tidy `line` without its `elements`, each of which is a pair of tags or a lone one."""
 
     def __init__(self, line: str, elements: Sequence[list[Entity]]) -> None:
         lone = {tags[0].start for tags in elements if len(tags) == 1}
@@ -130,7 +132,7 @@ def lift_markup(line: str, find: Callable[[str], list[Entity]]) -> Markup | None
     tags = [entity for entity in find(line) if entity.kind == "tag" and entity.text[0] == "<"] if "<" in line else []
     if not 0 < len(tags) <= _MOST_TAGS:
         return None
-    elements = list(_pairs(tags))
+    elements = list(_pairs(line, tags))
     paired = {tag.start for pair in elements for tag in pair}
     elements += ([tag] for tag in _between_sentences(line, tags) if tag.start not in paired)
     while elements:

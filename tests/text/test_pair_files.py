@@ -100,3 +100,8 @@ def test_tbx_prefers_what_it_says_is_preferred(tmp_path):
     first = concept("电池", term("cell", "admitted"), term("battery", "preferred"))
     second = concept("阀", term("cock", "deprecated"), term("valve", "admitted"))
     assert pairs(tmp_path / "a.tbx", f"<martif>{first}{second}</martif>") == [("电池", "battery"), ("阀", "valve")]
+
+
+def test_a_table_with_no_translation_at_all_is_refused(tmp_path):
+    with pytest.raises(InputError, match="no row has both"):
+        pairs(tmp_path / "a.csv", "source,target\n电池,\n泵,\n")

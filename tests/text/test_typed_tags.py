@@ -27,7 +27,7 @@ def test_tags_follow_their_words(demo_translator, line, expected):
     assert demo_translator.translate(line) == expected
 
 
-@pytest.mark.parametrize("kept", ["H<sub>2</sub>O", "1<b>2</b>", "<stdin>"])
+@pytest.mark.parametrize("kept", ["H<sub>2</sub>O", "1<b>2</b>", "<stdin>", "标记<script>...</script>"])
 def test_a_tag_that_is_part_of_the_text_stays_code(zh_en, kept):
     assert zh_en.read(f"{kept}打开阀门").markup is None
 
