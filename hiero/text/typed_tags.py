@@ -32,8 +32,8 @@ def _name(tag: Entity) -> str:
     return _NAME.findall(tag.text)[0].lower()
 
 
-def _pairs(text: str, tags: Sequence[Entity]) -> Iterator[list[Entity]]:
-    """The well-nested pairs that mark up a part of a sentence. One with no word in it is only being talked about."""
+def _pairs(tags: Sequence[Entity]) -> Iterator[list[Entity]]:
+    """The well-nested pairs that mark up a part of a sentence."""
     opened: list[Entity] = []
     for tag in tags:
         if _BLOCKS.fullmatch(_name(tag)) or _name(tag) in _SCRIPTS or tag.text.endswith("/>"):
@@ -41,10 +41,8 @@ def _pairs(text: str, tags: Sequence[Entity]) -> Iterator[list[Entity]]:
         if tag.text[1] != "/":
             opened.append(tag)
         elif partners := [place for place, other in enumerate(opened) if _name(other) == _name(tag)]:
-            first = opened[partners[-1]]
+            yield [opened[partners[-1]], tag]
             del opened[partners[-1] :]
-            if _name(tag) in _STYLES or any(map(str.isalnum, text[first.end : tag.start])):
-                yield [first, tag]
 
 
 def _between_sentences(text: str, tags: Sequence[Entity]) -> Iterator[Entity]:
@@ -132,8 +130,10 @@ def lift_markup(line: str, find: Callable[[str], list[Entity]]) -> Markup | None
     tags = [entity for entity in find(line) if entity.kind == "tag" and entity.text[0] == "<"] if "<" in line else []
     if not 0 < len(tags) <= _MOST_TAGS:
         return None
-    elements = list(_pairs(line, tags))
-    paired = {tag.start for pair in elements for tag in pair}
+    pairs = list(_pairs(tags))
+    paired = {tag.start for pair in pairs for tag in pair}
+    # A pair with no word in it, such as <script>...</script>, is what the sentence talks about.
+    elements = [[a, b] for a, b in pairs if _name(a) in _STYLES or any(map(str.isalnum, line[a.end : b.start]))]
     elements += ([tag] for tag in _between_sentences(line, tags) if tag.start not in paired)
     while elements:
         markup = Markup(line, elements)
