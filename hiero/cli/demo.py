@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from hiero.cli.options import Threads
+from hiero.cli.progress import stage_progress
 
 
 def command(
@@ -18,7 +19,6 @@ def command(
     from tempfile import TemporaryDirectory
 
     from hiero import Translator, score, train
-    from hiero.cli.train import stage_progress
     from hiero.text.files import open_output, read_lines
 
     corpus = Path(str(files("grammars"))) / "demo"

@@ -1,15 +1,14 @@
 """`hiero explain`"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Glossaries, Output, PopLimit, UseMemory
+from hiero.cli.options import Encoding, Glossaries, ModelFolder, Output, PopLimit, UseMemory
 
 
 def command(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder from hiero train.")],
+    model: ModelFolder,
     sentence: Annotated[str, typer.Argument(metavar="[SENTENCE]", help="Raw text, or - for standard input.")] = "-",
     wanted: Annotated[str | None, typer.Option(help="A translation. Says why it was not the one given.")] = None,
     examples: Annotated[int, typer.Option(min=0, max=1000, help="Training pairs to show for each rule.")] = 2,

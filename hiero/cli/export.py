@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Threads
+from hiero.cli.options import ModelFolder, Threads
 from hiero.cli.progress import progress_bar
 
 
 def command(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder from hiero train.")],
+    model: ModelFolder,
     output: Annotated[Path, typer.Option("-o", "--output", help="The new model's folder.")],
     top: Annotated[int | None, typer.Option(min=1, show_default="15", help="Rules for each source side.")] = None,
     rare: Annotated[bool, typer.Option("--rare", help="Keep all source sides that were seen only once.")] = False,

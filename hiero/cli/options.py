@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 Input = Annotated[str, typer.Argument(metavar="[INPUT]", help="A file, or - for standard input.")]
+ModelFolder = Annotated[Path, typer.Argument(metavar="MODEL", help="A folder from hiero train.")]
 Output = Annotated[Path | None, typer.Option("-o", "--output", help="Write here instead of to standard output.")]
 Encoding = Annotated[str, typer.Option(help="The encoding of the text that is read. Output is always UTF-8.")]
 Threads = Annotated[int | None, typer.Option(min=1, max=1024, show_default="all cores", help="Number of threads.")]
@@ -23,6 +24,9 @@ Rounds = Annotated[int, typer.Option(min=1, help="The most times that tuning dec
 Glossaries = Annotated[
     list[Path] | None,
     typer.Option("--glossary", metavar="FILE", help="Terms to use: TSV, CSV, xlsx or TBX. Of several, the last wins."),
+]
+Dictionary = Annotated[
+    Path | None, typer.Option(help="Chinese or Japanese terms to keep whole, one a line, as from hiero unk list.")
 ]
 UseMemory = Annotated[
     bool, typer.Option("--memory/--no-memory", help="Answer a sentence that is stored with its stored translation.")

@@ -7,11 +7,11 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Glossaries, PopLimit, Threads, UseMemory
+from hiero.cli.options import Encoding, Glossaries, ModelFolder, PopLimit, Threads, UseMemory
 
 
 def command(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder from hiero train.")],
+    model: ModelFolder,
     host: Annotated[str, typer.Option(help="The address to listen on. Any but loopback needs a key.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 5000,
     key_file: Annotated[

@@ -5,12 +5,8 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Input, Output
+from hiero.cli.options import Dictionary, Encoding, Input, Output
 from hiero.core.errors import HieroError
-
-Dictionary = Annotated[
-    Path | None, typer.Option(help="Chinese or Japanese terms to keep whole, one a line, as from hiero unk list.")
-]
 
 
 def command(

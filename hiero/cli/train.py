@@ -1,30 +1,31 @@
 """`hiero train`"""
 
 import sys
-from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from hiero.cli.forced import CountWeight, ForcedModel, ForcedNbest, Singletons, forced_settings
-from hiero.cli.options import Encoding, MemoryLimit, Objective, References, Rounds, Scheduler, Seed, Threads, Tuner
-from hiero.cli.progress import progress_bar
-from hiero.cli.tokenize import Dictionary
-from hiero.core.progress import Progress
+from hiero.cli.options import (
+    Dictionary,
+    Encoding,
+    MemoryLimit,
+    Objective,
+    References,
+    Rounds,
+    Scheduler,
+    Seed,
+    Threads,
+    Tuner,
+)
+from hiero.cli.progress import stage_progress
 from hiero.model.quality import FEWEST_PAIRS, Quality
 from hiero.tune.options import TuningOptions
 
 SEVERAL_VALUES = ("--corpus", "--dev")
 _IF_LARGE = f"from {FEWEST_PAIRS:,} pairs"
 _FILES, _LINKED = "FILE...", "SOURCE TARGET LINKS"
-
-
-def stage_progress(stage: str) -> AbstractContextManager[Progress]:
-    """A bar on a terminal, and a line in a log."""
-    if not sys.stderr.isatty():
-        print(f"{stage}...", file=sys.stderr)
-    return progress_bar(stage)
 
 
 def command(

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Glossaries, Output, PopLimit, Scheduler, Threads, UseMemory
+from hiero.cli.options import Encoding, Glossaries, ModelFolder, Output, PopLimit, Scheduler, Threads, UseMemory
 from hiero.cli.progress import progress_bar
 from hiero.core.errors import HieroError
 
@@ -36,7 +36,7 @@ def _usual_report(output: Path | None, kind: str) -> Path | None:
 
 
 def command(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder from hiero train.")],
+    model: ModelFolder,
     source: Annotated[
         str, typer.Argument(metavar="[INPUT]", help="Text, a document, a folder of them, or - for standard input.")
     ] = "-",

@@ -6,15 +6,29 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, MemoryLimit, Objective, References, Rounds, Scheduler, Seed, Threads, Tuner
-from hiero.cli.train import stage_progress
+from hiero.cli.options import (
+    Encoding,
+    MemoryLimit,
+    ModelFolder,
+    Objective,
+    References,
+    Rounds,
+    Scheduler,
+    Seed,
+    Threads,
+    Tuner,
+)
+from hiero.cli.progress import stage_progress
 from hiero.tune.options import TuningOptions
+
+SEVERAL_VALUES = ("--dev",)
 
 
 def command(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder that hiero train wrote.")],
+    model: ModelFolder,
     dev: Annotated[
-        tuple[str, str], typer.Option(metavar="SOURCE TARGET", help="Raw text that the model was not trained on.")
+        list[str],
+        typer.Option(metavar="FILE...", help="Pairs that the model has not seen, in any form that train reads."),
     ],
     references: References = None,
     tuner: Tuner = TuningOptions.tuner,

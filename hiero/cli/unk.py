@@ -6,8 +6,7 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding, Input, Output
-from hiero.cli.tokenize import Dictionary
+from hiero.cli.options import Dictionary, Encoding, Input, Output
 from hiero.core.errors import HieroError, InputError
 from hiero.text.files import open_output, read_lines, refuse_overwriting
 

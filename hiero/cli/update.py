@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from hiero.cli.options import Encoding
+from hiero.cli.options import Encoding, ModelFolder
 from hiero.core.errors import HieroError
 
 SEVERAL_VALUES = ("--corpus",)
 
 
 def command(
-    model: Annotated[Path, typer.Argument(metavar="MODEL", help="A folder from hiero train.")],
+    model: ModelFolder,
     number: Annotated[int | None, typer.Argument(metavar="[N]", help="With --undo: which update.")] = None,
     corpus: Annotated[
         list[str] | None, typer.Option(metavar="FILE...", help="Post-edited pairs, in any form that train reads.")

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from hiero.corpus.parallel import check_same_length
-from hiero.model.inputs import Bitext, Text, TextSource
+from hiero.model.inputs import Bitext, Corpus, Text, TextSource
 
 Pair = tuple[str, ...]  # a source and its references; all but the first of those may be blank
 
@@ -23,13 +23,11 @@ _HELD_OUT_SHARE = 0.1
 _LONGEST_SOURCE, _LONGEST_LINE = 1000, 10_000  # characters
 
 
-def read_pairs(
-    sides: Sequence[TextSource], references: Sequence[TextSource], languages: Sequence[str], encoding: str
-) -> list[Pair]:
+def read_pairs(dev: Corpus, references: Sequence[TextSource], languages: Sequence[str], encoding: str) -> list[Pair]:
     """`references` are further translations of the source side."""
     if isinstance(references, str | os.PathLike):
         references = [references]
-    source, target = Bitext.read(sides, "dev set", languages, encoding)
+    source, target = Bitext.read(dev, "dev set", languages, encoding)
     columns, count = [source.lines, target.lines], len(source.lines)
     for reference in references:
         text = Text.read(reference, "a further reference", encoding)

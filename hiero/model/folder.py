@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import stat
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -87,4 +88,8 @@ def share(source: StrPath, copy: StrPath) -> None:
 
 
 def share_folder(source: Path, copy: Path) -> None:
+    """The copy is as private as the original, but its owner can change it even if that is read-only."""
     shutil.copytree(source, copy, copy_function=share, dirs_exist_ok=True)
+    for path in (copy, *copy.rglob("*")):
+        if path.suffix != ".bin":
+            path.chmod(path.stat().st_mode | stat.S_IWUSR)

@@ -90,13 +90,14 @@ def flush(folder: Path) -> None:
     """Get a folder's files on to the disk, before it takes a name that says they are whole."""
     for path in folder.rglob("*"):
         if path.is_file():
-            with path.open("r+b") as file:
+            with path.open("rb") as file:
                 os.fsync(file.fileno())
 
 
 def publish(new: Path, stages: list[str], path: StrPath, replace: bool) -> None:
     """Move `new`, which is in the work folder, to `path`. What training did not write into an older model stays."""
-    entries = sorted(entry.name for entry in new.iterdir() if entry.name != _RECORD)
+    # A tuned copy brings its original's record, which does not count corrections or the user's files as training's.
+    entries = _record_of(new)["entries"] or sorted(entry.name for entry in new.iterdir() if entry.name != _RECORD)
     (new / _RECORD).write_text(json.dumps({"stages": stages, "entries": entries}, indent=1) + "\n")
     flush(new)
     final = Path(path).resolve()

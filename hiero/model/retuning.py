@@ -11,7 +11,7 @@ from hiero.core.scheduling import open_workers
 from hiero.core.sizes import memory_limit
 from hiero.model import dev_set
 from hiero.model.folder import PREVIOUS_SETTINGS, REPORT, SETTINGS, Settings, share_folder
-from hiero.model.inputs import TextSource
+from hiero.model.inputs import Corpus, TextSource
 from hiero.model.publishing import new_model
 from hiero.model.report import Meter, Report, StageProgress, no_progress
 from hiero.model.translator import Translator
@@ -25,7 +25,7 @@ KNOWN_PAIRS = "dev pairs left out, because the model was trained on their source
 
 def retune(
     model: StrPath,
-    dev: Sequence[TextSource],
+    dev: Corpus,
     *,
     references: Sequence[TextSource] = (),
     tuning: TuningOptions | None = None,
@@ -37,7 +37,7 @@ def retune(
     scheduler: str | None = None,
     progress: StageProgress = no_progress,
 ) -> Report:
-    """Tune the model in the folder `model` on `dev`, a source text and a target text, each a path or a list of lines.
+    """Tune the model in the folder `model` on `dev`, which takes any form that `train` does.
 
     Its weights change only if others do better. With `output`, a tuned copy is written there instead.
     """
@@ -76,7 +76,7 @@ def retune(
 
 def _unseen_pairs(
     translator: Translator,
-    dev: Sequence[TextSource],
+    dev: Corpus,
     references: Sequence[TextSource],
     encoding: str,
     seed: int,

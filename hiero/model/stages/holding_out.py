@@ -10,7 +10,7 @@ from hiero.core.arrayfile import ArrayFile, Format, write_arrays
 from hiero.core.ragged import Ragged
 from hiero.corpus.parallel import ParallelCorpus
 from hiero.model import dev_set
-from hiero.model.inputs import TextSource
+from hiero.model.inputs import Corpus, TextSource
 from hiero.model.stages.aligning import load_links
 from hiero.model.stages.reading import load_bitext, load_monolingual
 from hiero.model.stages.tokenising import load_corpus, load_tokens
@@ -19,10 +19,8 @@ from hiero.model.work import Job
 _FORMAT, _HIDDEN, _PAIRS = Format("list of hidden lines", 1), "hidden.bin", "pairs.json"
 
 
-def read_dev(
-    job: Job, sides: Sequence[TextSource], references: Sequence[TextSource], languages: Sequence[str], encoding: str
-) -> None:
-    (job.folder / _PAIRS).write_text(json.dumps(dev_set.read_pairs(sides, references, languages, encoding)))
+def read_dev(job: Job, dev: Corpus, references: Sequence[TextSource], languages: Sequence[str], encoding: str) -> None:
+    (job.folder / _PAIRS).write_text(json.dumps(dev_set.read_pairs(dev, references, languages, encoding)))
 
 
 def _load_pairs(folder: Path) -> list[dev_set.Pair]:
