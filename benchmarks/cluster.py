@@ -1,8 +1,8 @@
-"""Train and translate locally, on a Dask scheduler with two worker processes, and with one worker killed midway.
+"""Run each command locally, on a Dask scheduler with two worker processes, and with one worker killed midway.
 
 Times are CPU seconds of the command, the scheduler and the workers together.
 
-    python benchmarks/cluster.py --work /tmp/work [--pairs 10000] [--lines 1000]
+    python benchmarks/cluster.py --work /tmp/work [--pairs 10000] [train tune translate extract lm]
 """
 
 import shutil
@@ -60,32 +60,48 @@ def on_cluster(command: Sequence[object], work: Path, kill_after: float | None) 
         return own + cpu_seconds(processes) - before
 
 
+def jobs(data: Path, work: Path, pairs: int | None) -> dict[str, list[object]]:
+    """`tune` and `translate` use the model that `train` leaves."""
+
+    def copies(folder: str, part: str, ends: Sequence[str], limit: int | None) -> list[Path]:
+        originals = (next((data / folder).glob(f"{part}.{end}*")) for end in ends)
+        return [plain_copy(path, work / f"{path.parent.name}.{path.name}.txt", limit) for path in originals]
+
+    corpus, dev, test = (
+        copies("translate/ipc-zh-en", part, ("zh", "en"), limit)
+        for part, limit in (("train", pairs), ("dev", 150), ("test", None))
+    )
+    linked = copies("tokenised/ipc-zh-en", "train", ("src", "tgt", "links"), pairs or 25_000)
+    model, shared = work / "train-local", ("--temp-dir", work)
+    return {
+        "train": ["train", "-s", "zh", "-t", "en", "--corpus", *corpus, "--dev", *dev, "--no-network"],
+        "tune": ["tune", model, "--dev", *dev, "--tuner", "mira"],
+        "translate": ["translate", model, test[0]],
+        "extract": ["extract", *linked, "--packed", *shared],
+        "lm": ["lm", "build", *copies("tokenised/kyoto-ja-en", "train", ["tgt"], pairs), *shared],
+    }
+
+
 def main() -> None:
     parser = argument_parser(__doc__)
-    parser.add_argument("--pairs", type=int, default=10_000)
-    parser.add_argument("--lines", type=int, default=1000, help="of the test set; the dev set has a fifth as many")
+    parser.add_argument("jobs", nargs="*", help="by default, all")
+    parser.add_argument("--pairs", type=int, help="use only so many")
     arguments = parser.parse_args()
-    data, work = arguments.data / "translate" / "ipc-zh-en", arguments.work.resolve()
-    corpus, dev, test = (
-        [plain_copy(next(data.glob(f"{part}.{end}*")), work / f"{part}.{end}", limit) for end in ("zh", "en")]
-        for part, limit in (("train", arguments.pairs), ("dev", arguments.lines // 5), ("test", arguments.lines))
-    )
-    train = [*HIERO, "train", "-s", "zh", "-t", "en", "--corpus", *corpus, "--dev", *dev, "--no-network"]
-    translate = [*HIERO, "translate", work / "train-local", test[0]]
+    work = arguments.work.resolve()
+    commands = jobs(arguments.data, work, arguments.pairs)
 
-    def row(name: str, command: list[object]) -> list[object]:
+    def row(name: str) -> list[object]:
         outputs = [work / f"{name}-{how}" for how in ("local", "cluster", "killed")]
         for output in outputs:
             for folder in output, output.with_suffix(".work"):
                 shutil.rmtree(folder, ignore_errors=True)
-        commands = [[*command, "--threads", 1, "-o", output] for output in outputs]
-        local = measure(commands[0]).cpu_seconds
-        times = [local, on_cluster(commands[1], work, None), on_cluster(commands[2], work, local / 2)]
+        alone, whole, broken = ([*HIERO, *commands[name], "--threads", 1, "-o", output] for output in outputs)
+        local = measure(alone).cpu_seconds
+        times = [local, on_cluster(whole, work, None), on_cluster(broken, work, local / 3)]
         results = [model_contents(path) if path.is_dir() else path.read_bytes() for path in outputs]
         return [name, *(f"{seconds:.1f}" for seconds in times), results[0] == results[1] == results[2]]
 
-    rows = (row(*job) for job in (("train", train), ("translate", translate)))
-    print_table(("", "local", "two workers", "one of them killed", "same bytes"), rows)
+    print_table(("", "local", "two workers", "one of them killed", "same bytes"), map(row, arguments.jobs or commands))
 
 
 if __name__ == "__main__":

@@ -121,6 +121,27 @@ def test_extraction_gives_the_local_grammar(cluster, monkeypatch, tmp_path):
     assert not list(shared.iterdir())
 
 
+@pytest.mark.parametrize(
+    "command", ["lm build {0}/text --temp-dir {0}", "extract {0}/text {0}/text {0}/links --temp-dir {0}"]
+)
+def test_a_stage_command_writes_the_local_bytes(command, cluster, demo, run_hiero, tmp_path):
+    (tmp_path / "text").write_text("\n".join(demo["train.en"][:40]), "utf-8")
+    (tmp_path / "links").write_text("0-1 1-0\n" * 40)
+    arguments = [word.format(tmp_path) for word in command.split()]
+    assert run_hiero(*arguments, "--scheduler", cluster).stdout == run_hiero(*arguments).stdout != ""
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["links", "text"]
+
+
+def test_tuning_again_gives_the_local_weights(cluster, demo, demo_model, contents, run_hiero, tmp_path):
+    dev = [tmp_path / name for name in ("test.zh", "test.en")]
+    for path in dev:
+        path.write_text("\n".join(demo[path.name] * 2), "utf-8")
+    local = hiero.retune(demo_model, dev, tuning=hiero.TuningOptions(rounds=2), output=tmp_path / "local")
+    far = run_hiero("tune", demo_model, "--dev", *dev, "--rounds", 2, "--scheduler", cluster, "-o", tmp_path / "far")
+    assert local.tuning in far.stderr
+    assert contents(tmp_path / "far") == contents(tmp_path / "local")
+
+
 def test_arrays_arrive_aligned_both_ways(cluster, tmp_path):
     arrays = [np.ones(size, kind) for size in (1, 3, 100_001) for kind in (np.uint8, np.int32, np.uint8, np.float64)]
 
