@@ -17,10 +17,10 @@ from hiero.core.parallel import ordered_map, shards
 from hiero.core.progress import Progress, silent
 from hiero.corpus.vocabulary import UNKNOWN_WORD, Vocabulary
 from hiero.lm.arpa_lines import LineParser, Parsed, format_ngrams
-from hiero.lm.counting import NgramIndex
+from hiero.lm.counting import NgramIndex, gather
 from hiero.lm.ngrams import END, START, Level, Ngrams
 from hiero.lm.table import MARKERS, MAX_NGRAMS, MAX_ORDER
-from hiero.text.files import StrPath, open_output, read_utf8_blocks
+from hiero.text.files import StrPath, check_block, open_output, read_unchecked_blocks
 
 MISSING_UNKNOWN_SCORE = -100  # as in KenLM
 MAX_COMMENT_LINES = 10_000
@@ -71,7 +71,8 @@ class _Cursor:
 
     def __init__(self, path: StrPath, encoding: str) -> None:
         self.path, self.line = path, 0  # the last line that was read
-        self._blocks, self._block, self._offset = read_utf8_blocks(path, encoding), b"", 0
+        self._encoding, self._blocks = encoding, read_unchecked_blocks(path, encoding, lambda: self.line + 1)
+        self._block, self._offset = b"", 0
         self.parser = LineParser()
 
     def error(self, problem: str, remedy: str, line: int | None = None) -> InputError:
@@ -79,14 +80,18 @@ class _Cursor:
 
     def _has_more(self) -> bool:
         if self._offset == len(self._block):
-            self._block, self._offset = next(self._blocks, (0, b""))[1], 0
+            self._block, self._offset = next(self._blocks, b""), 0
         return bool(self._block)
+
+    def _check_text(self, end: int) -> None:
+        check_block(self.path, self._encoding, self.line + 1, self._block[self._offset : end])
 
     def next_line(self) -> str:
         """The next line that is not blank, stripped and in lower case, or nothing at the end of the file."""
         while self._has_more():
             match = _NEXT_LINE.match(self._block, self._offset)
             assert match, "every block ends in a line feed"
+            self._check_text(match.end())
             self.line, self._offset = self.line + match[0].count(b"\n"), match.end()
             if text := match[1].decode().strip():
                 return text.lower()
@@ -123,6 +128,8 @@ class _Cursor:
         count, promised, is_top = 0, counts[length - 1], length == len(counts)
         while self._has_more():
             run = self.parser.parse(self._block, self._offset, length)
+            if length == 1 or run.fault:  # any other line that parses holds only numbers and the unigrams' words
+                self._check_text(self._block.find(b"\n", run.end) + 1 or run.end)
             run.lines[:] += self.line + 1
             self.line, self._offset = self.line + run.line_count, run.end
             if is_top and run.backoffs.any():
@@ -169,9 +176,9 @@ class _GrowingLevel:
             return
         if self.shorter:
             self.shorter.link_suffixes()
-            suffixes = self.shorter.index.add(self.shorter.suffixes.take(self.index.prefixes[new]), suffixes)
+            suffixes = self.shorter.index.add(gather(self.shorter.suffixes, self.index.prefixes[new]), suffixes)
             self.shorter.link_suffixes()
-        self.suffixes = np.concatenate((self.suffixes, suffixes))
+        self.suffixes = np.concatenate((self.suffixes, suffixes)) if len(self.suffixes) else suffixes
 
     def finish(self, shorter: Level) -> Level:
         """An n-gram that the file lacks gets the score that backing off would give it."""
@@ -182,8 +189,7 @@ class _GrowingLevel:
         return Level(prefixes, self.index.words, self.suffixes, probabilities, backoffs)
 
 
-def _read_unigrams(cursor: _Cursor, counts: list[int]) -> tuple[Vocabulary, NDArray[np.int32], Level]:
-    """The model's words, the id among them of each spelling, and the unigrams."""
+def _read_unigrams(cursor: _Cursor, counts: list[int]) -> tuple[Vocabulary, Level]:
     spellings, heading, runs, known = cursor.parser.spellings, cursor.line, [], 0
     for run in cursor.read_section(1, counts):
         cursor.check_new(run, run.words[0], known)
@@ -202,19 +208,20 @@ def _read_unigrams(cursor: _Cursor, counts: list[int]) -> tuple[Vocabulary, NDAr
     probabilities, backoffs = np.full(len(words), MISSING_UNKNOWN_SCORE, np.float32), np.zeros(len(words), np.float32)
     probabilities[ids] = np.concatenate([run.probabilities for run in runs])
     backoffs[ids] = np.concatenate([run.backoffs for run in runs])
-    return words, ids, Level.of_unigrams(probabilities, backoffs)
+    cursor.parser.number_words(ids)
+    return words, Level.of_unigrams(probabilities, backoffs)
 
 
 def read_arpa(path: StrPath, encoding: str = "utf-8", progress: Progress = silent) -> Ngrams:
     cursor = _Cursor(path, encoding)
     counts = cursor.read_counts()
-    words, ids, unigrams = _read_unigrams(cursor, counts)
+    words, unigrams = _read_unigrams(cursor, counts)
     growing: list[_GrowingLevel] = []
     for length, count in enumerate(counts[1:], 2):
         level = _GrowingLevel(NgramIndex(count), growing[-1] if growing else None)
         for run in cursor.read_section(length, counts):
             known = len(level.index)
-            cursor.check_new(run, level.add(ids.take(run.words)), known)
+            cursor.check_new(run, level.add(run.words), known)
             level.probabilities.append(run.probabilities.copy())
             level.backoffs.append(run.backoffs.copy())
             progress(sum(counts[: length - 1]) + known, sum(counts))

@@ -16,6 +16,7 @@ class Parsed(NamedTuple):
 
 class LineParser:
     spellings: Vocabulary
+    def number_words(self, ids: NDArray[np.int32]) -> None: ...
     def parse(self, block: bytes, start: int, length: int) -> Parsed: ...
 
 def format_ngrams(

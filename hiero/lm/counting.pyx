@@ -1,24 +1,34 @@
 """The loops of counting n-grams. They take many n-grams at a time, so that cache misses overlap."""
 
 cimport cython
-from libc.stdint cimport int32_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t, uintptr_t
 
-from hiero.core.hashing cimport prefetch
-from hiero.lm.table cimport ID_BITS, bucket_of, ngram_hash
+from hiero.core.hashing cimport lowest_bit, mix, pair_key, prefetch
+from hiero.lm.table cimport ID_BITS, bucket_of
 
 import numpy as np
 
 from hiero.core.errors import HieroError
 
 cdef enum:
-    AHEAD = 32  # how many keys early a slot is fetched
+    AHEAD = 64  # how many rows early a scattered access is started; a power of two
     BATCH = 1 << 20
+    LINE_KEYS = 5
+    MEAN_KEYS = 3  # in the lines of a full index
 
 
-cdef struct Slot:
-    int32_t prefix
-    int32_t word
-    int32_t row_after  # the row plus 1, so that 0 is an empty slot
+cdef struct Line:  # one cache line, whose keys are compared without branching. A full one overflows into the next.
+    uint64_t[LINE_KEYS] keys  # inverted, so that none is 0
+    int32_t[LINE_KEYS] rows
+    int32_t size
+
+
+cdef inline uint32_t matches(const Line* line, uint64_t key) noexcept nogil:
+    cdef uint32_t found = 0
+    cdef int i
+    for i in range(LINE_KEYS):
+        found |= <uint32_t>(line.keys[i] == key) << i
+    return found
 
 
 @cython.final
@@ -27,8 +37,8 @@ cdef class NgramIndex:
 
     cdef object storage  # from numpy, which asks the system for huge pages
     cdef int32_t[:, ::1] keys  # the prefixes, and the words
-    cdef Slot* slots
-    cdef uint32_t slot_count
+    cdef Line* lines
+    cdef uint32_t line_count
     cdef Py_ssize_t count, expected
 
     def __cinit__(self, Py_ssize_t expected=0):
@@ -72,37 +82,44 @@ cdef class NgramIndex:
             raise HieroError(f"There are over {room:,} n-grams of one length. Use a lower order or less text.")
         cdef int32_t[:, ::1] old = self.keys, keys = np.empty((2, room), np.int32)
         cdef int32_t[::1] rows = np.empty(known, np.int32)
-        cdef int32_t[:, ::1] fields = np.zeros((room + room // 2 + 1, 3), np.int32)
+        cdef uint64_t[:, ::1] fields = np.zeros((room // MEAN_KEYS + 2, sizeof(Line) // 8), np.uint64)
         self.storage, self.keys, self.count = fields, keys, 0
-        self.slots, self.slot_count = <Slot*>&fields[0, 0], fields.shape[0]
+        self.lines, self.line_count = <Line*>(<uintptr_t>&fields[1, 0] & ~(sizeof(Line) - 1)), fields.shape[0] - 1
         with nogil:
             self.add_while_room(&old[0, 0], &old[1, 0], &rows[0], known)
 
     cdef Py_ssize_t add_while_room(
         self, const int32_t* prefixes, const int32_t* words, int32_t* rows, Py_ssize_t size
     ) noexcept nogil:
-        cdef Slot* slots = self.slots
-        cdef uint32_t slot_count = self.slot_count
-        cdef Py_ssize_t count = self.count, room = self.keys.shape[1], i = 0
-        cdef uint64_t place
-        cdef Slot* slot
+        cdef Line* lines = self.lines
+        cdef uint32_t line_count = self.line_count, found
+        cdef Py_ssize_t count = self.count, room = self.keys.shape[1], i = 0, hashed = 0
+        cdef Line* homes[AHEAD]
+        cdef uint64_t key
+        cdef Line* line
         while i < size and count < room:
-            if i + AHEAD < size:
-                slot = slots + bucket_of(ngram_hash(prefixes[i + AHEAD], words[i + AHEAD]), slot_count)
-                prefetch(slot)
-                prefetch(<char*>slot + 3 * sizeof(Slot))
+            while hashed < min(i + AHEAD, size):
+                line = lines + bucket_of(mix(pair_key(prefixes[hashed], words[hashed])), line_count)
+                prefetch(line)
+                homes[hashed & (AHEAD - 1)] = line
+                hashed += 1
+            if i + AHEAD // 2 < hashed:
+                line = homes[(i + AHEAD // 2) & (AHEAD - 1)]
+                prefetch(line + (line.size == LINE_KEYS))
             rows[i] = -1
             if prefixes[i] >= 0:
-                place = bucket_of(ngram_hash(prefixes[i], words[i]), slot_count)
-                while slots[place].row_after and (slots[place].prefix != prefixes[i] or slots[place].word != words[i]):
-                    place = place + 1 if place + 1 < slot_count else 0
-                slot = &slots[place]
-                if not slot.row_after:
-                    self.keys[0, count] = slot.prefix = prefixes[i]
-                    self.keys[1, count] = slot.word = words[i]
+                key, line = ~pair_key(prefixes[i], words[i]), homes[i & (AHEAD - 1)]
+                found = matches(line, key)
+                while not found and line.size == LINE_KEYS:
+                    line = line + 1 if line + 1 < lines + line_count else lines
+                    found = matches(line, key)
+                if found:
+                    rows[i] = line.rows[lowest_bit(found)]
+                else:
+                    self.keys[0, count], self.keys[1, count] = prefixes[i], words[i]
+                    line.keys[line.size], line.rows[line.size], rows[i] = key, count, count
+                    line.size += 1
                     count += 1
-                    slot.row_after = count
-                rows[i] = slot.row_after - 1
             i += 1
         self.count = count
         return i

@@ -3,7 +3,7 @@
 import codecs
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import islice
 from pathlib import Path
@@ -61,24 +61,25 @@ def _as_utf8(path: StrPath, encoding: str) -> Iterator[bytes]:
         yield b"\xff"
 
 
-def _unchecked_blocks(path: StrPath, encoding: str) -> Iterator[tuple[int, bytes]]:
-    line, rest = 1, bytearray()
+def read_unchecked_blocks(path: StrPath, encoding: str, next_line: Callable[[], int]) -> Iterator[bytes]:
+    """The blocks of `read_blocks` in bytes, for a native parser that counts lines and calls `check_block` itself."""
+    mark, rest = _BYTE_ORDER_MARK.encode(), bytearray()
 
     def tidy(block: bytes) -> bytes:
         block = block.replace(b"\r\n", b"\n") if b"\r" in block else block  # the test is ten times as fast
-        return block.removeprefix(_BYTE_ORDER_MARK.encode()) if line == 1 else block
+        return block.removeprefix(mark)
 
     for data in _as_utf8(path, encoding):
         if end := data.rfind(b"\n") + 1:
-            yield line, tidy(b"".join((rest, memoryview(data)[:end])))
-            line += data.count(b"\n")
+            yield tidy(b"".join((rest, memoryview(data)[:end])))
+            mark = b""
             rest.clear()
         rest += data[end:]
         if len(rest) > MAX_LINE_BYTES:
             problem = f"the line is longer than {MAX_LINE_BYTES:,} bytes"
-            raise InputError(path, line, problem, "Put one sentence on each line")
+            raise InputError(path, next_line(), problem, "Put one sentence on each line")
     if tidy(bytes(rest)):
-        yield line, tidy(bytes(rest) + b"\n")
+        yield tidy(bytes(rest) + b"\n")
 
 
 def _decoded(path: StrPath, encoding: str, line: int, block: bytes) -> Iterator[str]:
@@ -97,16 +98,16 @@ def read_blocks(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, s
 
     Only LF and CRLF end a line. A byte order mark at the start of the file is dropped.
     """
-    for line, block in _unchecked_blocks(path, encoding):
+    line = 1
+    blocks = read_unchecked_blocks(path, encoding, lambda: line)
+    for block in blocks:
         yield from ((line, text) for text in _decoded(path, encoding, line, block))
+        line += block.count(b"\n")
 
 
-def read_utf8_blocks(path: StrPath, encoding: str = "utf-8") -> Iterator[tuple[int, bytes]]:
-    """Like `read_blocks`, in valid UTF-8, for parsers in native code."""
-    for line, block in _unchecked_blocks(path, encoding):
-        if not block.isascii():
-            list(_decoded(path, encoding, line, block))
-        yield line, block
+def check_block(path: StrPath, encoding: str, line: int, block: bytes) -> None:
+    """Raise unless the block that starts at `line` is valid text."""
+    list(_decoded(path, encoding, line, block))
 
 
 def read_text_blocks(path: StrPath, encoding: str = "utf-8") -> Iterator[str]:

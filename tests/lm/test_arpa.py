@@ -168,8 +168,28 @@ def test_a_word_with_a_space_cannot_be_written(tmp_path):
 def test_words_that_differ_only_in_length_or_first_byte_are_told_apart():
     words = [first + filler * length for length in range(16) for first in "\0a" for filler in ("\0", "b")]
     words = list(dict.fromkeys(words))
-    run = LineParser().parse("".join(f"-1 {word}\n" for word in words * 2).encode(), 0, 1)
+    parser = LineParser()
+    run = parser.parse("".join(f"-1 {word}\n" for word in words * 2).encode(), 0, 1)
     assert run.words[0].tolist() == [*range(len(words))] * 2
+    parser.number_words(np.arange(len(words), dtype=np.int32) + 3)
+    run = parser.parse("".join(f"-1 {word} {word}\n" for word in words * 2).encode(), 0, 2)
+    assert run.words.tolist() == [[*range(3, len(words) + 3)] * 2] * 2
+
+
+@given(st.from_regex(r"-?[0-9]{0,3}\.?[0-9]{0,20}(e-[0-9])?[.:/é-]?", fullmatch=True).filter(bool))
+def test_a_score_is_read_as_python_reads_it(numeral):
+    run = LineParser().parse(f"-1 a {numeral}\n{' ' * 30}\n".encode(), 0, 1)
+    try:
+        expected = [max(float(numeral), -999)] if float(numeral) <= 999 else []
+    except ValueError:
+        expected = []
+    assert run.backoffs.tolist() == np.array(expected, np.float32).tolist()
+
+
+@pytest.mark.parametrize(("old", "line"), [("\\data", 1), ("7\t-0.125", 11), ("7 </s>", 16), ("\\end", 21)])
+def test_invalid_text_is_reported_with_its_line(old, line, load):
+    with pytest.raises(InputError, match=f":{line}: this is not utf-8"):
+        load(MODEL.encode().replace(old.encode(), b"\xff" + old.encode()))
 
 
 def test_scores_are_printed_to_the_last_bit():

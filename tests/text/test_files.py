@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from hiero.core.errors import HieroError, InputError
-from hiero.text.files import open_output, read_lines, read_utf8_blocks, refuse_overwriting
+from hiero.text.files import open_output, read_lines, refuse_overwriting
 
 
 @pytest.mark.parametrize(
@@ -64,9 +64,8 @@ def test_the_lines_before_invalid_text_are_read(tmp_path, encoding, invalid, aft
     (tmp_path / "text").write_bytes("阀\n泵\n泵".encode(encoding) + invalid + after.encode(encoding))
     lines = read_lines(tmp_path / "text", encoding)
     assert [next(lines), next(lines)] == ["阀", "泵"]
-    for rest in lines, read_utf8_blocks(tmp_path / "text", encoding):
-        with pytest.raises(InputError, match=f"text:3: this is not {encoding}"):
-            list(rest)
+    with pytest.raises(InputError, match=f"text:3: this is not {encoding}"):
+        list(lines)
 
 
 def test_a_named_pipe_is_read_as_it_is_written(tmp_path):
