@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from hiero.cli.forced import CountWeight, ForcedModel, ForcedNbest, Singletons, forced_settings
+from hiero.cli.forced import CountWeight, ForcedModel, ForcedNbest, Singletons, forced_settings, side_table_stage
 from hiero.cli.grammar_options import Dialect, KeepEntities
 from hiero.cli.options import Encoding, Output, Scheduler, TempDir, Threads
 from hiero.cli.progress import progress_bar
@@ -155,12 +155,12 @@ def command(
     count_model = senses = None
     if forced:
         jumps = 0 if limits.max_gaps else DEFAULT_DISTORTION_LIMIT
-        with progress_bar("Forced alignment") as progress:
-            count_model, coverage = force_align(*aligned, forced, distortion_limit=jumps, progress=progress, **options)
+        with side_table_stage("Forced alignment", options) as limited:
+            count_model, coverage = force_align(*aligned, forced, distortion_limit=jumps, **limited)
         print(f"Forced alignment: {coverage}", file=sys.stderr)
     if "Sense" in names:
-        with progress_bar("Senses") as progress:
-            senses = learn_senses(*aligned, progress=progress, **options)
+        with side_table_stage("Senses", options) as limited:
+            senses = learn_senses(*aligned, **limited)
     extraction = Extraction(
         *aligned,
         features=names,

@@ -1,9 +1,14 @@
 """The options of forced alignment, which `hiero train` and `hiero extract` share."""
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from hiero.cli.progress import progress_bar
 from hiero.core.errors import HieroError
 from hiero.forced.settings import ForcedAlignment
 
@@ -35,3 +40,20 @@ def forced_settings(
     if model is None and given:
         raise HieroError("--singletons and --forced-nbest go with --forced-alignment. Add that, or leave them out.")
     return None if model is None else ForcedAlignment(model.lower(), **given)
+
+
+@contextmanager
+def side_table_stage(title: str, options: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """Show progress, and keep the tables to the `memory` in the options of `Extraction`. Yields the options to use."""
+    from hiero.core.sizes import memory_limit
+    from hiero.core.spill import Spill
+    from hiero.grammar.extraction import working_share
+
+    spill = Spill(memory_limit(options["memory"]), options["temp_dir"] or Path(tempfile.gettempdir()))
+    with spill.active(), progress_bar(title) as bar:
+
+        def progress(done: int, total: int | None) -> None:
+            spill.make_room()
+            bar(done, total)
+
+        yield options | {"working_memory": working_share(spill.limit), "progress": progress}

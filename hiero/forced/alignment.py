@@ -7,19 +7,19 @@ The decoder can force a translation too, but it weighs every rule of every sourc
 known, a biparser needs only the few rules that fit both.
 """
 
-from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from hiero.core.parallel import ordered_map, shards
+from hiero.core.pieces import GrowingArray
 from hiero.core.progress import Progress, silent
 from hiero.core.ragged import Ragged
 from hiero.corpus.parallel import ParallelCorpus
 from hiero.forced.aligner import USE, PairAligner
 from hiero.forced.repeated import FEATURES, RepeatedRules
 from hiero.forced.settings import SINGLETONS, ForcedAlignment
-from hiero.grammar.aligned import AlignedCorpus, sentence_starts
+from hiero.grammar.aligned import sentence_starts
 from hiero.grammar.count_model import CountModel
 from hiero.grammar.extraction import Extraction
 from hiero.grammar.limits import Limits
@@ -46,31 +46,28 @@ def force_align(
     settings: ForcedAlignment = _USUAL,
     *,
     distortion_limit: int = 0,
-    anchored: Iterable[str] = (),
     prune: bool = True,
     progress: Progress = silent,
     **options: Any,
 ) -> tuple[CountModel, Coverage]:
     """Re-estimate the grammar that `limits` give. Glue never jumps, so only phrases need a `distortion_limit`.
 
-    Without `prune` the search is exact, and too slow for real text. `options` are those of `Extraction`: `memory`,
-    `temp_dir` and `threads`.
+    Without `prune` the search is exact, and too slow for real text. `options` are those of `Extraction`: `anchored`,
+    `working_memory`, `temp_dir` and `threads`. The tables are numpy's arrays, which `Spill` can limit.
     """
-    anchored = list(anchored)
-    extraction = Extraction(corpus, links, limits, features=FEATURES, anchored=anchored, only_repeated=True, **options)
+    extraction = Extraction(corpus, links, limits, features=FEATURES, only_repeated=True, **options)
     rules = RepeatedRules(extraction.streams(lambda done, total: progress(done, total and 3 * total)))
-    aligned = AlignedCorpus.build(corpus, links, limits, anchored)
     sources, targets = sentence_starts(corpus.source), sentence_starts(corpus.target)
 
     def align(shard: range) -> tuple[Any, list[int]]:
-        aligner = PairAligner(aligned, rules, *SINGLETONS[settings.singletons], distortion_limit, prune)
+        aligner = PairAligner(extraction.aligned, rules, *SINGLETONS[settings.singletons], distortion_limit, prune)
         rows = slice(shard.start, shard.stop + 1)
         return aligner.align(sources[rows], targets[rows], settings.nbest)
 
     pieces = shards(len(corpus), _SHARD_PAIRS)
-    uses, outcomes = [np.zeros(0, USE)], np.zeros(len(Coverage._fields), int)
+    uses, outcomes = GrowingArray(USE), np.zeros(len(Coverage._fields), int)
     for done, (used, outcome) in enumerate(ordered_map(align, pieces, extraction.threads), 1):
-        uses.append(used)
+        uses.extend(used)
         outcomes += outcome
         progress(len(pieces) + 2 * done, 3 * len(pieces))
-    return settings.applied(CountModel.estimate(np.concatenate(uses))), Coverage(*outcomes.tolist())
+    return settings.applied(CountModel.estimate(uses.array)), Coverage(*outcomes.tolist())

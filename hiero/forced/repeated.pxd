@@ -1,6 +1,5 @@
 cimport cython
 from libc.stdint cimport int32_t, uint64_t
-from libcpp.vector cimport vector
 
 from hiero.core.hashing cimport mix
 from hiero.core.hashmap cimport HashMap
@@ -22,13 +21,15 @@ cdef struct KnownSide:  # its rules lie together, the most frequent first
 
 @cython.final
 cdef class RepeatedRules:
+    cdef list arrays  # numpy owns all the memory, so that `Spill` can put it in files
     cdef HashMap rule_numbers, side_numbers  # by key; a mere prefix of source sides is side 0, which has no rules
-    cdef vector[KnownRule] rules
-    cdef vector[uint64_t] signatures  # of each rule's target words
-    cdef vector[KnownSide] sides
-    cdef vector[int32_t] targets
+    cdef const KnownRule* rules
+    cdef const uint64_t* signatures  # of each rule's target words
+    cdef const KnownSide* sides
+    cdef const int32_t* targets
 
-    cdef int add_side(self, const int32_t* cells) except -1 nogil
+    cdef void* keep(self, array) except? NULL
+    cdef HashMap map_of(self, column) except *
 
 
 cdef inline uint64_t word_signature(int32_t symbol) noexcept nogil:

@@ -2,6 +2,7 @@
 
 import tempfile
 import threading
+from array import array
 from typing import IO
 
 import numpy as np
@@ -18,7 +19,7 @@ class Buckets:
     def __init__(self, count: int, memory: int, folder: StrPath | None) -> None:
         self._blocks = np.empty((count, max(memory // count // RECORD_SIZE, 1) * RECORD_SIZE), np.uint8)
         self._filled = np.zeros(count, np.int64)
-        self._spilled: list[list[int]] = [[] for _ in range(count)]  # where each bucket's blocks are in the file
+        self._spilled = [array("q") for _ in range(count)]  # where each bucket's blocks are in the file
         self._folder = folder
         self._file: IO[bytes] | None = None
         self._lock = threading.Lock()

@@ -32,11 +32,13 @@ cdef class CountModel:
     @staticmethod
     def estimate(uses):
         """From records with the keys `rule`, `source` and `target`, and a `count`. A rule may have many."""
-        keys, first, rules = np.unique(uses["rule"], return_index=True, return_inverse=True)
-        counts = np.bincount(rules, uses["count"])
+        keys, rules = np.unique(uses["rule"], return_inverse=True)
+        counts, sides = np.bincount(rules, uses["count"]), np.empty_like(keys)
         arrays, slots = lay_out(keys)
         estimates = np.zeros((len(arrays["keys"]), 2), np.float32)
-        estimates[slots] = np.column_stack([_log_shares(counts, uses[side][first]) for side in ("source", "target")])
+        for column, side in enumerate(("source", "target")):
+            sides[rules] = uses[side]
+            estimates[slots, column] = _log_shares(counts, sides)
         return CountModel({**arrays, "estimates": estimates.ravel(), "mixing": np.ones(2, np.float32)})
 
     def __reduce__(self):

@@ -38,6 +38,7 @@ from hiero.text.files import StrPath
 _MEGABYTE = 1 << 20
 _FIXED_MEMORY = 80 * _MEGABYTE  # Python, its libraries and the vocabularies
 _THREAD_MEMORY = 64 * _MEGABYTE  # the buckets that a thread is working on, and their rules
+_LEAST_WORKING_MEMORY = 2 * _THREAD_MEMORY  # for each thread, with its share of the buckets
 _DEFAULT_WORKING_MEMORY = 1024 * _MEGABYTE
 _BYTES_PER_TOKEN = 8000  # of records; more than all but the loosest limits give
 _SHARD_TOKENS = 1 << 12
@@ -57,8 +58,9 @@ class Extraction:
     """The rules do not depend on `memory` or `threads`. Leaving some out never changes the features of the rest.
 
     `wanted` holds sentences, in the corpus's source ids; only rules that fit one are kept. `max_rules` is for each
-    source side. `memory` is in bytes, and counts the corpus. With `only_repeated`, a rule must be seen at two places.
-    The side tables `count_model` and `senses` must come from the same corpus.
+    source side. `memory` is in bytes, and counts the corpus; `working_memory` limits the buckets and threads alone.
+    With `only_repeated`, a rule must be seen at two places. The side tables `count_model` and `senses` must come from
+    the same corpus.
     """
 
     def __init__(
@@ -78,6 +80,7 @@ class Extraction:
         count_model: CountModel | None = None,
         senses: Senses | None = None,
         memory: int | None = None,
+        working_memory: int | None = None,
         temp_dir: StrPath | None = None,
         threads: int | None = None,
     ) -> None:
@@ -86,9 +89,12 @@ class Extraction:
         scoring = feature_numbers(names, WHOLE_CORPUS_FEATURES), max_rules, min_count, min_gapped_count
         sizes = len(corpus.source_words), len(corpus.target_words)
         recipe = Recipe(limits, *sizes, wanted, scoring, only_repeated, smooth, count_model, senses)
-        self._worker = worker = PieceWorker(AlignedCorpus.build(corpus, links, limits, anchored).arrays, recipe)
-        arrays = [*worker.arrays.values(), corpus.source.values, corpus.target.values, links.values]
-        self.threads, self._bucket_memory = _share_out(memory, sum(array.nbytes for array in arrays), threads)
+        self.aligned = AlignedCorpus.build(corpus, links, limits, anchored)
+        self._worker = worker = PieceWorker(self.aligned.arrays, recipe)
+        if memory is not None:
+            arrays = [*worker.arrays.values(), corpus.source.values, corpus.target.values, links.values]
+            working_memory = min(_spare(memory, sum(array.nbytes for array in arrays)), working_memory or memory)
+        self.threads, self._bucket_memory = _share_out(working_memory, thread_count(threads))
         self._bucket_memory, self._temp_dir = min(self._bucket_memory, worker.tokens * _BYTES_PER_TOKEN), temp_dir
 
     def streams(self, progress: Progress = silent) -> Iterator[RuleStream]:
@@ -153,14 +159,23 @@ def _run(
         yield result
 
 
-def _share_out(memory: int | None, corpus_bytes: int, threads: int | None) -> tuple[int, int]:
-    """How many threads to use, and the bytes for each of the two sets of buckets."""
-    threads = thread_count(threads)
-    if memory is None:
-        return threads, _DEFAULT_WORKING_MEMORY // 2
+def working_share(limit: int) -> int:
+    """The `working_memory` for an extraction that feeds a side table, whose arrays need the rest of `limit`."""
+    return min(limit // 4, 4 * _DEFAULT_WORKING_MEMORY)
+
+
+def _spare(memory: int, corpus_bytes: int) -> int:
     spare = memory - corpus_bytes - _FIXED_MEMORY
-    if spare < 2 * _THREAD_MEMORY:
-        needed = (memory - spare + 2 * _THREAD_MEMORY) // _MEGABYTE + 1
+    if spare < _LEAST_WORKING_MEMORY:
+        needed = (memory - spare + _LEAST_WORKING_MEMORY) // _MEGABYTE + 1
         raise HieroError(f"Extraction from this corpus needs at least {needed}M of memory. Allow more with --memory.")
-    threads = min(threads, spare // (2 * _THREAD_MEMORY))
-    return threads, (spare - threads * _THREAD_MEMORY) * 2 // 5
+    return spare
+
+
+def _share_out(working_memory: int | None, threads: int) -> tuple[int, int]:
+    """How many threads to use, and the bytes for each of the two sets of buckets."""
+    if working_memory is None:
+        return threads, _DEFAULT_WORKING_MEMORY // 2
+    working_memory = max(working_memory, _LEAST_WORKING_MEMORY)
+    threads = min(threads, working_memory // _LEAST_WORKING_MEMORY)
+    return threads, (working_memory - threads * _THREAD_MEMORY) * 2 // 5

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from hiero.core.pieces import GrowingArray
 from hiero.core.progress import Progress, silent
 from hiero.core.ragged import Ragged
 from hiero.corpus.parallel import ParallelCorpus
@@ -21,16 +22,19 @@ from hiero.grammar.side_tables import lay_out
 def learn_senses(
     corpus: ParallelCorpus, links: Ragged, limits: Limits, *, progress: Progress = silent, **options: Any
 ) -> Senses:
-    """`options` are those of `Extraction`: `anchored`, `memory`, `temp_dir` and `threads`."""
+    """`options` are those of `Extraction`: `anchored`, `working_memory`, `temp_dir` and `threads`."""
     extraction = Extraction(corpus, links, limits, **options)
     words = {
         "source_rarities": _rarities(corpus.source, len(corpus.source_words)),
         "target_rarities": _rarities(corpus.target, len(corpus.target_words)),
         "translations": _translations(corpus, links),
     }
-    nothing = np.zeros(0, np.uint64), np.zeros(0, np.int64), np.zeros(0, WEIGHTED)
-    buckets = extraction.target_bags(Senses(words | _bags(*nothing)), progress)
-    return Senses(words | _bags(*map(np.concatenate, zip(*buckets, strict=True))))
+    columns = GrowingArray(np.uint64), GrowingArray(np.int64), GrowingArray(WEIGHTED)
+    without_bags = Senses(words | _bags(*(column.array for column in columns)))
+    for bucket in extraction.target_bags(without_bags, progress):
+        for column, piece in zip(columns, bucket, strict=True):
+            column.extend(piece)
+    return Senses(words | _bags(*(column.array for column in columns)))
 
 
 def _bags(keys: NDArray[np.uint64], sizes: NDArray[np.int64], bags: NDArray[Any]) -> dict[str, NDArray[Any]]:

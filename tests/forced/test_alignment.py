@@ -2,6 +2,7 @@
 
 import math
 import random
+import tracemalloc
 from collections import Counter
 from functools import cache
 from itertools import accumulate, combinations
@@ -186,3 +187,13 @@ def test_a_corpus_without_rules(pairs):
     table, _ = force_align(*encode(pairs), Limits())
     assert not len(table)
     assert not grammar_of(pairs, Limits(), ["Sense"], count_model=table, senses=learn_senses(*encode(pairs), Limits()))
+
+
+def test_the_repeated_rules_are_in_arrays_that_can_go_to_disk():
+    extraction = Extraction(*encode(random_pairs(0, 200) * 2), Limits(), features=FEATURES, only_repeated=True)
+    streams = list(extraction.streams())
+    tracemalloc.start()
+    rules = RepeatedRules(streams)
+    arrays = tracemalloc.take_snapshot().filter_traces([tracemalloc.DomainFilter(True, np.lib.tracemalloc_domain)])
+    tracemalloc.stop()
+    assert rules and sum(trace.size for trace in arrays.traces) > 50 * sum(map(len, streams)) > 0

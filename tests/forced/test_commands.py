@@ -34,6 +34,12 @@ def test_a_whole_grammar_is_re_estimated(corpus, run_hiero):
     assert "3 pairs derived whole" in result.stderr
 
 
+def test_the_limit_on_memory_does_not_change_a_grammar(corpus, run_hiero):
+    command = ["extract", *corpus, "--forced-alignment", "features", "--sense-similarity"]
+    assert run_hiero(*command, "--memory", "210M").stdout == run_hiero(*command).stdout != ""
+    assert "needs at least" in run_hiero(*command, "--memory", "1M", status=1).stderr
+
+
 def test_moses_gets_its_usual_four_values(corpus, run_hiero):
     result = run_hiero("extract", *corpus, "--preset", "phrases", "--forced-alignment", "interpolated")
     assert result.stdout.startswith("a ||| A ||| 1 1 1 1 ||| 0-0")
@@ -57,11 +63,11 @@ def test_settings_are_checked(wrong):
         hiero.ForcedAlignment(**wrong)
 
 
-@pytest.mark.parametrize(("system", "model"), [("hierarchical", "features"), ("phrase", "count")])
-def test_a_model_trains_and_translates(demo, tmp_path, system, model):
+@pytest.mark.parametrize(("system", "model", "memory"), [("hierarchical", "features", None), ("phrase", "count", "1M")])
+def test_a_model_trains_and_translates(demo, tmp_path, system, model, memory):
     quality = Quality(forced_alignment=hiero.ForcedAlignment(model), sense_similarity=True)
     texts, folder = (demo["train.zh"], demo["train.en"]), tmp_path / "model"
-    report = hiero.train("zh", "en", texts, folder, system=system, quality=quality, threads=1)
+    report = hiero.train("zh", "en", texts, folder, system=system, quality=quality, threads=1, memory=memory)
     assert report.notes["forced alignment: rules used"] == len(CountModel.load(folder / "counts.bin")) > 100
     translator = hiero.Translator(folder, threads=1, memory=False)
     results = list(translator.details(demo["test.zh"]))

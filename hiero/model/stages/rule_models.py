@@ -6,6 +6,7 @@ from typing import Any
 from hiero.forced.alignment import force_align
 from hiero.forced.settings import ForcedAlignment
 from hiero.grammar.count_model import CountModel
+from hiero.grammar.extraction import working_share
 from hiero.grammar.sense_table import learn_senses
 from hiero.model.folder import COUNT_MODEL, SENSES
 from hiero.model.quality import Quality
@@ -13,8 +14,6 @@ from hiero.model.reordering import Reordering
 from hiero.model.stages.holding_out import load_aligned
 from hiero.model.stages.tokenising import load_tokens
 from hiero.model.work import Job, Stage
-
-_AMPLE_MEMORY = 4 << 30  # with more, extraction keeps to its own default, and leaves the rest to the tables
 
 
 def side_tables(
@@ -34,7 +33,7 @@ def side_tables(
 def _extracting(job: Job, tokens: Path) -> dict[str, Any]:
     return {
         "anchored": load_tokens(tokens).text.anchored_words,
-        "memory": job.memory if job.memory < _AMPLE_MEMORY else None,
+        "working_memory": working_share(job.memory),
         "temp_dir": job.scratch,
         "threads": job.threads,
         "progress": job.progress,
