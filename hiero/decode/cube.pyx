@@ -27,6 +27,7 @@ from hiero.decode.rule_scorer cimport fill_gaps
 # Found by comparing curves of model score against time.
 cdef double WARMING = 0.45  # the temperature, in units of the score scale, for each factor e in the pop limit
 cdef double PREFIX_POPS = 2.5  # times the pop limit, for the glued start of the sentence, which every path needs
+cdef double COOLING_IN_CONTEXT = 0.6  # a feature that reads the whole sentence makes the estimates surer
 cdef double JOIN_SHARE = 0.4
 cdef size_t SMALL_CHART = 48  # up to this many constituents there is little time to save, and each gets a full share
 
@@ -48,9 +49,11 @@ cdef class CubePruner:
         """Give the constituents their hypotheses. The pop limit may be infinite."""
         cdef Constituent* root = constituents.back()
         cdef Constituent* constituent
-        cdef double temperature = INFINITY, loss, pops
+        cdef double temperature = INFINITY, loss, share
+        cdef bint in_context = self.placer.scorer is not None
         if constituents.size() > SMALL_CHART:
             temperature = self.score_scale * max(WARMING * log(pop_limit), 1.0)
+            temperature *= COOLING_IN_CONTEXT if in_context else 1
         cdef double beam = temperature * log(2 * pop_limit)
         self.keep_alternatives = keep_alternatives
         arena_reset(&self.forest)
@@ -58,8 +61,11 @@ cdef class CubePruner:
         for constituent in constituents:
             loss = root.inside - constituent.inside - constituent.outside
             if loss < beam:
-                pops = pop_limit * (PREFIX_POPS if constituent.start == 0 else min(2 * exp(-loss / temperature), 1.0))
-                self.fill(constituent, pops, root.inside - beam - constituent.outside)
+                if constituent.start == 0:
+                    share = PREFIX_POPS * (exp(-loss / temperature) if in_context else 1)
+                else:
+                    share = min(2 * exp(-loss / temperature), 1.0)
+                self.fill(constituent, pop_limit * share, root.inside - beam - constituent.outside)
         return 0
 
     cdef int fill(self, Constituent* constituent, double pops, double lowest_inside) except -1 nogil:
