@@ -63,22 +63,26 @@ class LengthControl:
     ) -> None:
         self.decode_sample, self.sample, self.name, self.slope = decode_sample, sample, name, slope
         self.bias: float | None = None  # of the sample's error, against the whole dev set's
+        self.knows_slope = False  # it differs fourfold between corpora, so the guess is never trusted
 
     def observe(self, decoded: Sequence[Decoded]) -> None:
         self.bias = _error(decoded[self.sample]) - _error(decoded)
 
     def corrected(self, weights: dict[str, float]) -> dict[str, float]:
-        """By the secant method. The last step is small, and is taken on trust."""
+        """By the secant method. Once the slope is known, a small last step is taken on trust."""
         error = _error(self.decode_sample(weights)) - (self.bias or 0)
         for _ in range(_MOST_PROBES):
-            if self.bias is None and abs(error) < _SAMPLE_ERROR:
+            if self.knows_slope and self.bias is None and abs(error) < _SAMPLE_ERROR:
                 break
-            step = float(np.clip(-error / self.slope, -_LONGEST_STEP, _LONGEST_STEP))
+            aim = error if self.knows_slope else math.copysign(max(abs(error), _TRUSTED_ERROR), error)
+            step = float(np.clip(-aim / self.slope, -_LONGEST_STEP, _LONGEST_STEP))
             moved = weights | {self.name: weights[self.name] + step}
-            if abs(error) < _TRUSTED_ERROR:
+            if self.knows_slope and abs(error) < _TRUSTED_ERROR:
                 return moved
             change = _error(self.decode_sample(moved)) - (self.bias or 0) - error
             if change / step / self.slope < 0.1:  # the weight has no hold on the length
                 break
-            weights, error, self.slope = moved, error + change, change / step
+            self.slope, self.knows_slope = change / step, True
+            if abs(error + change) < abs(error):
+                weights, error = moved, error + change
         return weights

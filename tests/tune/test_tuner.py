@@ -48,6 +48,16 @@ def test_a_length_that_is_far_off_is_corrected_before_any_round(slope, expected)
     assert LengthControl(decode, slice(None), "w", -0.1).corrected({"w": -2})["w"] == pytest.approx(expected, abs=0.1)
 
 
+@pytest.mark.parametrize("slope", [-0.02, -0.05, -0.2])
+def test_a_small_correction_does_not_trust_the_guessed_slope(slope):
+    def decode(weights):
+        return [Decoded(None, None, np.array([1000 * AIM * np.exp(slope * weights["w"] + 0.02), 1000]))]
+
+    control = LengthControl(decode, slice(None), "w", -0.05)
+    control.observe(decode({"w": 0}))
+    assert control.corrected({"w": 0})["w"] == pytest.approx(-0.02 / slope, abs=0.01)
+
+
 def test_the_pool_holds_each_candidate_once(toy_decoder):
     decoder = toy_decoder()
     first, second = decoder(START), decoder(START | {"Errors": 0})
