@@ -1,11 +1,12 @@
 """The one way in which a model's parts become a decoder, for tuning and for translating."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
 from hiero.corpus.pipeline import TextPipeline
 from hiero.decode import Decoder, RuleTable
+from hiero.decode.sparse_rules import PREFIXES, SparseRules
 from hiero.grammar import DEFAULT_WEIGHTS, CorpusIndex, load_grammar
 from hiero.grammar.count_model import CountModel
 from hiero.grammar.features import FORCED_WEIGHTS, SENSE_WEIGHTS
@@ -14,7 +15,7 @@ from hiero.grammar.senses import Senses
 from hiero.grammar.source import RuleSource
 from hiero.lm import LanguageModel
 from hiero.model.class_model import CLASSES, ClassModel
-from hiero.model.controls import with_controls
+from hiero.model.controls import control_weights, correction_rules, with_terms
 from hiero.model.folder import COUNT_MODEL, GRAMMAR, INDEX, LANGUAGE_MODEL, NETWORK, SENSES, TEXT, Settings
 from hiero.neural.feature import NetworkFeature
 from hiero.neural.network import Network
@@ -75,11 +76,13 @@ def make_decoder(
 ) -> Decoder:
     """`corrections` give rules beside the corpus. With `terms`, an input may have the arcs of glossary terms."""
     corpus = RuleTable(corpus_rules(parts, settings, cache_bytes), settings.max_span, in_context=True)
-    tables, weights = with_controls(corpus, settings.weights, corrections, terms)
+    tables = [corpus] if corrections is None else [corpus, correction_rules(corrections, corpus)]
+    if sparse := [name for name in settings.weights if name.startswith(PREFIXES)]:
+        tables = [replace(t, source=SparseRules(t.source, sparse), renamed=[*t.feature_names, *sparse]) for t in tables]
     return Decoder(
-        tables,
+        with_terms(tables) if terms else tables,
         [parts.language_model, *([parts.class_model] if parts.class_model else []), *settings.reordering.features()],
-        weights,
+        control_weights(settings.weights) | settings.weights,
         pop_limit=settings.pop_limit,
         max_span=settings.max_span,
         arc_features=list(parts.text.default_weights),
