@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from measure import argument_parser, print_table
+from tasks import bleu, p_value, task_texts
 
 import hiero
 from hiero.grammar.lattice import Lattice
 from hiero.model.quality import Quality
-from hiero.text.files import read_lines
 from hiero.text.options import TextOptions
 from hiero.text.recaser import Recaser
 
@@ -43,10 +43,6 @@ class MostFrequentCase(Recaser):
         return [(fixed or {}).get(place, spelling) for place, spelling in enumerate(spellings)]
 
 
-def texts(data: Path, task: str, name: str) -> list[list[str]]:
-    return [list(read_lines(data / "translate" / task / name.format(language))) for language in task.split("-")[1:]]
-
-
 def translations(model: Path, sources: list[str]) -> tuple[list[str], list[str]]:
     """The same derivations under the model's recaser and under the baseline."""
     translator = hiero.Translator(model, pop_limit=POP_LIMIT)
@@ -59,8 +55,8 @@ def translations(model: Path, sources: list[str]) -> tuple[list[str], list[str]]
 
 
 def rows(data: Path, work: Path, task: str, variants: list[str]) -> Iterator[list[str]]:
-    corpus = [lines[:: TASKS[task]] for lines in texts(data, task, "train.{}.xz")]
-    sources, references = (lines[:DEV_LINES] for lines in texts(data, task, "dev.{}"))
+    corpus = [lines[:: TASKS[task]] for lines in task_texts(data, task, "train")]
+    sources, references = (lines[:DEV_LINES] for lines in task_texts(data, task, "dev"))
     gold = [data / "align" / "ja-en" / f"dev.{end}" for end in ("src", "tgt", "gold")]
     first: list[str] = []
     for name in (name for name in variants if _ONLY_FOR.get(name, "") in task):
@@ -77,12 +73,8 @@ def rows(data: Path, work: Path, task: str, variants: list[str]) -> Iterator[lis
         )
         ours, plain = translations(work / task, sources)
         first = first or ours
-        uncased, *cased = (
-            hiero.score([lines], [references], "en", metrics=["bleu"], lowercase=lowercase)[0][0]
-            for lines, lowercase in ((ours, True), (ours, False), (plain, False))
-        )
-        p_value = hiero.score([first, ours], [references], "en", metrics=["bleu"], lowercase=True)[1][0].p_value
-        figures = uncased.value, p_value, uncased.length_ratio, *(score.value for score in cased)
+        uncased, cased = bleu(ours, references), (bleu(lines, references, cased=True).value for lines in (ours, plain))
+        figures = uncased.value, p_value(first, ours, references), uncased.length_ratio, *cased
         yield [task, name, *(f"{figure:.2f}" for figure in figures)]
 
 

@@ -1,8 +1,8 @@
-"""What the rule models and the phrase-based system do to BLEU and to time.
+"""What each method does to BLEU and to time.
 
 Each variant is tuned on half of the dev set (every other run of 50 lines). It is scored on the other half, ignoring
 case, and compared with the first variant by paired bootstrap resampling. Times are CPU seconds on one thread. Variants
-share the stages that they can, so training time is given only for their own stages and for tuning.
+share the stages that they can, so a stage's time shows only in the first variant that needs it.
 
     python benchmarks/methods.py --work /tmp/work ipc-zh-en [default count ...]
 """
@@ -13,12 +13,13 @@ from itertools import compress
 from typing import Any
 
 from measure import argument_parser, print_table
+from tasks import bleu, p_value, task_texts
 
 import hiero
 from hiero import ForcedAlignment, Quality, TuningOptions
-from hiero.text.files import read_lines
 
-COLUMNS = ("variant", "BLEU", "p", "own stages, s", "tuning, s", "ms a sentence", "rules used")
+COLUMNS = ("variant", "BLEU", "p", "length", "optional stages, s", "tuning, s", "ms a sentence", "rules used")
+OPTIONAL_STAGES = ("Network", "Word classes", "Forced alignment", "Senses")
 VARIANTS: dict[str, dict[str, Any]] = {
     "default": {},
     **{tuner: {"tuning": TuningOptions(tuner)} for tuner in ("mert", "mira", "pro")},
@@ -39,13 +40,13 @@ VARIANTS: dict[str, dict[str, Any]] = {
 
 def run_variant(name: str, first: list[list[str]], arguments: argparse.Namespace) -> list[str]:
     """`first` holds the first variant's output, once there is one."""
-    data, (task, *languages) = arguments.data / "translate" / arguments.task, arguments.task.split("-")
-    dev = [list(read_lines(data / f"dev.{language}")) for language in languages]
+    task, *languages = arguments.task.split("-")
+    corpus, dev = (task_texts(arguments.data, arguments.task, part) for part in ("train", "dev"))
     tuning, (sources, references) = (
         [list(compress(lines, (row // 50 % 2 == half for row in range(len(lines))))) for lines in dev]
         for half in (0, 1)
     )
-    corpus, model = [data / f"train.{language}.xz" for language in languages], arguments.work / task
+    model = arguments.work / task
     report = hiero.train(*languages, corpus, model, dev=tuning, force=True, threads=1, **VARIANTS[name])
     seconds = {stage: cost.cpu_seconds for stage, cost in report.costs.items()}
 
@@ -53,13 +54,13 @@ def run_variant(name: str, first: list[list[str]], arguments: argparse.Namespace
     output = hiero.Translator(model, threads=1, memory=False).translate(sources)
     milliseconds = 1000 * (time.process_time() - start) / len(sources)
     (arguments.work / f"{task}.{name}.txt").write_text("".join(f"{line}\n" for line in output), "utf-8")
-    bleu = hiero.score([*first, output], [references], languages[1], metrics=["bleu"], lowercase=True)[-1][0]
-    first[:] = first or [output]
+    first[:], score = first or [output], bleu(output, references, languages[1])
     return [
         name,
-        f"{bleu.value:.2f}",
-        "" if bleu.p_value is None else f"{bleu.p_value:.2f}",
-        f"{seconds.get('Forced alignment', 0) + seconds.get('Senses', 0):.0f}",
+        f"{score.value:.2f}",
+        f"{p_value(first[0], output, references, languages[1]):.2f}",
+        f"{score.length_ratio:.3f}",
+        f"{sum(seconds.get(stage, 0) for stage in OPTIONAL_STAGES):.0f}",
         f"{seconds.get('Tuning', 0):.0f}",
         f"{milliseconds:.1f}",
         f"{report.notes.get('forced alignment: rules used', 0):,}",

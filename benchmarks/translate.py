@@ -13,8 +13,8 @@ from pathlib import Path
 
 from cdec_chain import time_chain
 from measure import HIERO, argument_parser, measure, print_table
+from tasks import bleu
 
-import hiero
 from hiero.text.files import read_lines
 
 TASKS = ("ipc-zh-en", "pydocs-zh-en", "kyoto-ja-en")
@@ -49,10 +49,7 @@ def run_task(task: str, arguments: argparse.Namespace) -> list[str]:
     first_line = measure([*HIERO, "translate", model, *threads], plain_copy(test, work / "first", 1))
 
     lines, references = list(read_lines(output)), list(read_lines(parts["test"][target]))
-    uncased, cased = (
-        hiero.score([lines], [references], target, metrics=["bleu"], lowercase=lowercase)[0][0]
-        for lowercase in (True, False)
-    )
+    uncased, cased = bleu(lines, references, target), bleu(lines, references, target, cased=True)
     row = [f"{name}-{source}-{target}", f"{uncased.value:.2f}", f"{cased.value:.2f}", f"{uncased.length_ratio:.3f}"]
     row += [f"{training.cpu_seconds:.0f}", f"{training.peak_megabytes:,.0f}"]
     row += [f"{1000 * translating.cpu_seconds / len(lines):.1f}", f"{first_line.wall_seconds:.2f}"]
