@@ -24,8 +24,9 @@ def cluster(work: Path) -> Iterator[tuple[Path, list[psutil.Popen]]]:
     """The scheduler's file, and its process followed by the workers'."""
     (address := work / "scheduler.json").unlink(missing_ok=True)
     common = ["--host", "127.0.0.1", "--scheduler-file", address, "--no-dashboard"]
+    common += ["--dashboard-address", "127.0.0.1:0"]  # or status pages are served on every interface
     worker = ["distributed.cli.dask_worker", "--nthreads", "1", "--no-nanny", "--memory-limit", "0"]
-    scheduler = ["distributed.cli.dask_scheduler", "--port", "0", "--dashboard-address", "127.0.0.1:0"]
+    scheduler = ["distributed.cli.dask_scheduler", "--port", "0"]
     with ExitStack() as stack:
         processes = []
         for program, ready in (scheduler, "Scheduler at"), (worker, "Registered to"), (worker, "Registered to"):

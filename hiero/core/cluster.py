@@ -72,11 +72,27 @@ class Cluster(Workers):
         super().__init__(threads)
         self.client, self.folder = client, folder
 
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        """Turn what goes wrong with the cluster into a cause and a remedy."""
+        try:
+            yield
+        except ModuleNotFoundError as error:
+            raise HieroError(f"A worker lacks the package {error.name}. Install Hiero on every machine.") from None
+        except distributed.KilledWorker:
+            remedy = "Give the workers more memory, and run the same command again"
+            raise HieroError(f"One task has killed every worker that tried it. {remedy}.") from None
+        except Exception as error:  # a client without its scheduler fails in a different way at each call
+            lost = isinstance(error, distributed.client.FutureCancelledError | distributed.comm.CommClosedError)
+            if lost or self.client.status != "running":
+                raise HieroError("The Dask scheduler is gone. Start it, and run the same command again.") from None
+            raise
+
     def map(
         self, function: Callable[..., Result], items: Iterable[Item], *shared: distributed.Future
     ) -> Iterator[Result]:
         pending: deque[distributed.Future] = deque()
-        try:
+        with self._explained():
             for number, item in enumerate(items):
                 if number % 16 == 0:  # workers may come and go
                     ahead = 3 * max(sum(self.client.nthreads().values()), 1)
@@ -86,13 +102,6 @@ class Cluster(Workers):
                     yield pickle.loads(pending.popleft().result())
             while pending:
                 yield pickle.loads(pending.popleft().result())
-        except ModuleNotFoundError as error:
-            raise HieroError(f"A worker lacks the package {error.name}. Install Hiero on every machine.") from None
-        except distributed.KilledWorker:
-            remedy = "Give the workers more memory, and run the same command again"
-            raise HieroError(f"One task has killed every worker that tried it. {remedy}.") from None
-        except (distributed.client.FutureCancelledError, distributed.comm.CommClosedError):
-            raise HieroError("The Dask scheduler is gone. Start it, and run the same command again.") from None
 
     def map_large(
         self, function: Callable[[Item, int, Progress], Result], items: list[Item], progress: Progress
@@ -105,9 +114,10 @@ class Cluster(Workers):
     def sharing(self, load: Callable[..., Any], *arguments: Any, processes: int | None = None) -> Iterator[SharingMap]:
         # As a task's result, the loader goes to each worker once, and outlives any of them.
         key = _new_key()
-        loader = self.client.submit(partial(partial, _call, _sealed(load, *arguments)), key=key)
+        with self._explained():
+            loader = self.client.submit(partial(partial, _call, _sealed(load, *arguments)), key=key)
         yield lambda function, items: self.map(partial(call_with_loaded, key, function), items, loader)
-        with suppress(OSError):
+        with suppress(OSError, HieroError), self._explained():
             self.client.run(unload, key, on_error="ignore")
 
     @contextmanager
@@ -124,6 +134,20 @@ class Cluster(Workers):
 
 
 @contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask's client logs one when it loses the scheduler, which we report in a line."""
+
+    def plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    (logger := logging.getLogger("distributed.client")).addFilter(plain)
+    try:
+        yield
+    finally:
+        logger.removeFilter(plain)
+
+
+@contextmanager
 def connect(address: str, threads: int | None, folder: Path) -> Iterator[Cluster]:
     """`address` is a scheduler's, or the path of its --scheduler-file."""
     place = {"scheduler_file": address} if Path(address).is_file() else {"address": address}
@@ -132,7 +156,7 @@ def connect(address: str, threads: int | None, folder: Path) -> Iterator[Cluster
     except (OSError, ValueError, RuntimeError, KeyError, TypeError):
         remedy = "Start one with `dask scheduler`, and give its address as in tcp://HOST:8786"
         raise HieroError(f"No Dask scheduler answers at {address!r}. {remedy}.") from None
-    with client:
+    with _without_tracebacks(), client:
         if not client.nthreads():
             logging.getLogger("hiero").warning("Waiting for a worker to join %s", address)
         cluster = Cluster(client, threads, folder.resolve())

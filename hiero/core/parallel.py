@@ -8,6 +8,8 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextvars import copy_context
 from typing import TypeVar
 
+from hiero.core.errors import HieroError
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -15,6 +17,8 @@ Result = TypeVar("Result")
 def thread_count(threads: int | None) -> int:
     """`threads`, or by default the number of cores that this process may use."""
     if threads:
+        if threads < 0:
+            raise HieroError(f"threads cannot be {threads}. Give a positive number, or None for all cores.")
         return threads
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 

@@ -2,6 +2,7 @@ import queue
 
 import pytest
 
+from hiero.core.errors import HieroError
 from hiero.core.parallel import ordered_map, shards
 
 
@@ -35,3 +36,8 @@ def test_errors_come_after_the_results_before_them():
 
 def test_shards_cover_the_range():
     assert shards(5, 2) == [range(2), range(2, 4), range(4, 5)]
+
+
+def test_a_negative_number_of_threads_is_named():
+    with pytest.raises(HieroError, match="threads cannot be -1"):
+        list(ordered_map(abs, [1], -1))

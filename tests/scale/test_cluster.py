@@ -24,11 +24,12 @@ from tests.grammar.oracle import encode, random_pairs
 
 distributed = pytest.importorskip("distributed")
 
+LOCAL = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0, "silence_logs": 50}
+
 
 @pytest.fixture(scope="module")
 def scheduler():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0, "silence_logs": 50}
-    with distributed.LocalCluster(n_workers=0, processes=True, **options) as cluster:
+    with distributed.LocalCluster(n_workers=0, processes=True, **LOCAL) as cluster:
         yield cluster.scheduler_address
 
 
@@ -39,7 +40,7 @@ def worker(scheduler, start_python, tmp_path_factory):
     @contextmanager
     def start():
         options = ["--host", "127.0.0.1", "--nthreads", 1, "--no-nanny", "--no-dashboard", "--memory-limit", 0]
-        options += ["--local-directory", tmp_path_factory.mktemp("worker")]
+        options += ["--local-directory", tmp_path_factory.mktemp("worker"), "--dashboard-address", "127.0.0.1:0"]
         with start_python("-m", "distributed.cli.dask_worker", scheduler, *options) as process:
             try:
                 assert any("Registered to" in line for line in process.stderr)
@@ -152,6 +153,23 @@ def test_arrays_arrive_aligned_both_ways(cluster, tmp_path):
         [(aligned_there, returned)] = run(inspect, [arrays])
     assert all(aligned_there) and all(array.flags.aligned and array.flags.writeable for array in returned)
     np.testing.assert_equal(returned, arrays)
+
+
+def test_a_lost_scheduler_is_named_without_a_traceback(caplog, monkeypatch, tmp_path):
+    monkeypatch.setattr("hiero.core.cluster._CONNECTION_SECONDS", 1)
+    with distributed.LocalCluster(n_workers=1, processes=False, protocol="tcp", **LOCAL) as doomed:
+
+        def items():
+            yield from range(16)
+            doomed.close()
+            yield from range(16)
+
+        with open_workers(doomed.scheduler_address, 1, tmp_path) as workers:
+            with pytest.raises(HieroError, match="is gone"):
+                list(workers.map(abs, items()))
+            with pytest.raises(HieroError, match="is gone"), workers.sharing(int) as run:  # in a later stage
+                list(run(max, [1]))
+    assert not [record for record in caplog.records if record.name == "distributed.client" and record.exc_info]
 
 
 def test_a_wrong_set_up_is_named(cluster, monkeypatch, tmp_path):
