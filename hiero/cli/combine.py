@@ -9,7 +9,7 @@ import typer
 from hiero.cli.options import Encoding, Output, Seed, Threads
 from hiero.cli.progress import progress_bar
 from hiero.core.errors import HieroError, InputError
-from hiero.text.files import open_output, read_lines, refuse_overwriting
+from hiero.text.files import open_output, read_saved_lines, refuse_overwriting
 from hiero.tune.options import OBJECTIVES, TUNERS, TuningOptions
 
 if TYPE_CHECKING:
@@ -67,9 +67,8 @@ def tune(
 
     options = TuningOptions(tuner, objective)
     refuse_overwriting(output, *systems, *references, lm_text)
-    if twice := next(
-        (path for path in systems if Path(path).resolve() in {Path(r).resolve() for r in references}), None
-    ):
+    reference_files = {Path(path).resolve() for path in references}
+    if twice := next((path for path in systems if Path(path).resolve() in reference_files), None):
         raise InputError(twice, None, "this is given as a system and as a reference", "Leave it out of the systems")
     texts, wanted = read_systems(systems, references, encoding)
     with progress_bar("Tuning") as progress:
@@ -77,7 +76,7 @@ def tune(
             texts,
             wanted,
             language,
-            lm_text=None if lm_text is None else read_lines(lm_text, encoding),
+            lm_text=None if lm_text is None else read_saved_lines(lm_text, encoding),
             options=options,
             seed=seed,
             threads=threads,

@@ -7,7 +7,7 @@ import numpy as np
 
 from hiero.combine.block import Block
 from hiero.combine.consensus import Consensus
-from hiero.combine.inputs import Systems, Texts, blocks, check_texts, line_sizes, silenced, strays
+from hiero.combine.inputs import Systems, Texts, blocks, check_texts, line_sizes, named_like, silenced, strays
 from hiero.combine.length import with_length_of_inputs
 from hiero.combine.parameters import Parameters
 from hiero.combine.spelling import Speller
@@ -114,6 +114,8 @@ class Combiner:
     ) -> Iterator[Consensus]:
         """The result for each line, or `only` for one, counted from 0. The other lines still serve as evidence."""
         check_texts(systems)
+        if self.parameters:
+            systems = named_like(systems, self.parameters.systems)
         parameters, size = self._parameters_for(systems, notify), len(next(iter(systems.values())))
         if only is not None and not 0 <= only < size:
             raise HieroError(f"There is no line {only + 1:,}: the systems have {size:,}. Choose one of those.")

@@ -9,7 +9,7 @@ import numpy as np
 
 from hiero.core.errors import HieroError, InputError
 from hiero.corpus.parallel import check_same_length
-from hiero.text.files import StrPath, read_lines
+from hiero.text.files import StrPath, read_saved_lines
 from hiero.text.tokenizer import CJK
 
 Texts = Sequence[Sequence[str]]  # the lines of each system
@@ -39,8 +39,11 @@ def read_systems(
             problem = f"systems are known by their file names, and {named[name]} has this one too"
             raise InputError(path, None, problem, "Give each system's file a name of its own")
         named[name] = path
-    texts = {path: list(read_lines(path, encoding)) for path in dict.fromkeys([*paths, *references])}
+    texts = {path: list(read_saved_lines(path, encoding)) for path in dict.fromkeys([*paths, *references])}
+    shortest = min(map(len, texts.values()))
     for path, lines in texts.items():
+        if not any(map(str.strip, lines[shortest:])):  # blank lines that an editor left at the end
+            del lines[shortest:]
         if number := _first_too_long(lines):
             problem = f"the line has more than {LONGEST_LINE:,} characters"
             raise InputError(path, number, problem, "Put one sentence on each line")
@@ -64,6 +67,13 @@ def check_texts(systems: Systems, references: Texts = ()) -> None:
         if number := _first_too_long(lines):
             raise HieroError(f"Line {number} of {name} has over {LONGEST_LINE:,} characters. Give one sentence a line.")
     check_same_length(*((name, len(lines)) for name, lines in named))
+
+
+def named_like(systems: Systems, known: Sequence[str]) -> Systems:
+    """With each name in the letter case that it has in `known`, unless case tells two names apart."""
+    spellings = {name.casefold(): name for name in known}
+    renamed = {spellings.get(name.casefold(), name): lines for name, lines in systems.items()}
+    return renamed if (len(spellings), len(renamed)) == (len(known), len(systems)) else systems
 
 
 def line_sizes(texts: Texts) -> list[int]:

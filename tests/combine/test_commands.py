@@ -23,6 +23,15 @@ def test_tune_then_run_matches_systems_by_name(run_hiero, files, tmp_path):
     assert result.stdout.splitlines() == Combiner.load(tmp_path / "combiner").combine(systems)
 
 
+def test_files_as_editors_save_them_give_the_same_text(run_hiero, files, tuned, tmp_path):
+    paths, systems = files
+    tuned.save(tmp_path / "combiner")
+    (renamed := tmp_path / "GOOD").write_text("\n".join([*systems["good"], "", "  ", ""]))
+    paths["weak"].write_bytes("\r".join([*systems["weak"], ""]).encode())
+    result = run_hiero("combine", "run", tmp_path / "combiner", renamed, paths["weak"], paths["weaker"])
+    assert result.stdout.splitlines() == tuned.combine(systems)
+
+
 def test_lists_and_lattices_without_a_combiner(run_hiero, files, tmp_path):
     paths, systems = files
     result = run_hiero("combine", "run", *paths.values(), "--nbest", 2, "--lattice", tmp_path / "plf")
