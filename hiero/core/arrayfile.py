@@ -23,7 +23,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from hiero.core.atomic import replacing
-from hiero.core.errors import DamagedFileError, InputError
+from hiero.core.errors import DamagedFileError, HieroError, InputError
 
 MAGIC = b"\x89HIERO\r\n"
 _PREFIX = struct.Struct("<8sII")
@@ -56,6 +56,8 @@ def write_arrays(
     settings: Mapping[str, Any],
 ) -> None:
     """An array too large for memory may come as an iterator over its pieces. Iterators are run in the order given."""
+    if os.fspath(path) == "-":
+        raise HieroError(f"A packed {format.kind} cannot go to standard output. Name a file with -o.")
 
     def header(size: int, places: Mapping[str, Mapping[str, int]]) -> bytes:
         return json.dumps({**format._asdict(), "size": size, "arrays": places, "settings": settings}).encode()

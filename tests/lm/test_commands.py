@@ -1,4 +1,5 @@
 import gzip
+from pathlib import Path
 
 import pytest
 
@@ -65,3 +66,8 @@ def test_files_of_other_kinds_are_named(folder):
     for name, problem in problems.items():
         with pytest.raises(InputError, match=problem):
             load_language_model(folder / name)
+
+
+def test_a_packed_model_is_not_written_to_a_file_named_like_standard_output(run_hiero):
+    arpa = Path(__file__).parents[2] / "grammars" / "choice" / "lm.arpa"
+    assert "cannot go to standard output" in run_hiero("lm", "pack", arpa, "-o", "-", status=1).stderr
