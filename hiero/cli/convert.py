@@ -1,27 +1,21 @@
 """hiero convert system | weights | nbest"""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from hiero.cli.decode import Grammars, MaxSpan, Models, PassThroughOption, Weights, warn
-from hiero.cli.grammar_options import Dialect
+from hiero.cli.grammar_options import Dialect, From, To, Unnamed, listed_names
 from hiero.cli.options import Encoding, Input, Output
 from hiero.core.errors import HieroError
 from hiero.text.files import open_output, refuse_overwriting
 
-From = Annotated[Dialect, typer.Option("--dialect", "--from", case_sensitive=False, help="The dialect to read.")]
-To = Annotated[Dialect, typer.Option(case_sensitive=False, help="The dialect to write.")]
-Unnamed = Annotated[
-    str, typer.Option(metavar="NAME,...", help="The features that the converted grammar gives by position.")
-]
+if TYPE_CHECKING:
+    from hiero.formats.conventions import Conversion
 
 command = typer.Typer(help="Carry systems, weights and n-best lists between cdec, Moses and Joshua.")
-
-
-def _names(listed: str) -> list[str]:
-    return listed.replace(",", " ").split()
 
 
 @command.command()
@@ -48,39 +42,38 @@ def system(
     warn(export(recipe, to, output, encoding))
 
 
-@command.command()
-def weights(
-    to: To,
-    path: Input = "-",
-    dialect: From = Dialect.cdec,
-    unnamed: Unnamed = "",
-    output: Output = None,
-    encoding: Encoding = "utf-8",
-) -> None:
+def _file_command(convert: Callable[[str, "Conversion", str], Iterable[str]]) -> None:
+    """Add a command that converts one file, with the name and the help of the function that gives the new text."""
+
+    @command.command(convert.__name__, help=convert.__doc__)
+    def run(
+        to: To,
+        path: Input = "-",
+        dialect: From = Dialect.cdec,
+        unnamed: Unnamed = None,
+        output: Output = None,
+        encoding: Encoding = "utf-8",
+    ) -> None:
+        from hiero.formats.conventions import Conversion
+
+        refuse_overwriting(output, path)
+        conversion = Conversion(dialect, to, listed_names(unnamed or ""))
+        with open_output(output) as file:
+            file.writelines(text.encode() for text in convert(path, conversion, encoding))
+
+
+@_file_command
+def weights(path: str, conversion: "Conversion", encoding: str) -> Iterable[str]:
     """Rename and rescale weights, so that translations rank as before."""
-    from hiero.formats.conventions import Conversion
     from hiero.formats.weights import format_weights, read_weights
 
-    refuse_overwriting(output, path)
-    converted = Conversion(dialect, to, _names(unnamed)).weights(read_weights(path, dialect, encoding))
-    with open_output(output) as file:
-        file.write(format_weights(converted, to).encode())
+    converted = conversion.weights(read_weights(path, conversion.source.dialect, encoding))
+    return [format_weights(converted, conversion.target.dialect)]
 
 
-@command.command()
-def nbest(
-    to: To,
-    path: Input = "-",
-    dialect: From = Dialect.cdec,
-    unnamed: Unnamed = "",
-    output: Output = None,
-    encoding: Encoding = "utf-8",
-) -> None:
+@_file_command
+def nbest(path: str, conversion: "Conversion", encoding: str) -> Iterable[str]:
     """Rename and rescale the features of an n-best list. Its total scores stay as they are."""
-    from hiero.formats.conventions import Conversion
     from hiero.formats.nbest import convert_nbest, read_nbest
 
-    refuse_overwriting(output, path)
-    conversion = Conversion(dialect, to, _names(unnamed))
-    with open_output(output) as file:
-        file.writelines(line.encode() for line in convert_nbest(read_nbest(path, encoding), conversion))
+    return convert_nbest(read_nbest(path, encoding), conversion)

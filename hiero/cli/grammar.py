@@ -9,11 +9,24 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hiero.cli import grammar_reports
-from hiero.cli.grammar_options import Dialect, DialectOption, Fitting, Grammar, KeepEntities, Packed, WeightsFile
+from hiero.cli.grammar_options import (
+    Dialect,
+    DialectOption,
+    Fitting,
+    From,
+    Grammar,
+    KeepEntities,
+    Packed,
+    To,
+    Unnamed,
+    WeightsFile,
+    fitting_lines,
+    listed_names,
+)
 from hiero.cli.options import Encoding, Input, Output, Threads
 from hiero.cli.progress import progress_bar
 from hiero.core.errors import HieroError
-from hiero.text.files import read_lines, refuse_overwriting
+from hiero.text.files import refuse_overwriting
 
 if TYPE_CHECKING:
     from hiero.grammar.reports import Rules
@@ -81,13 +94,9 @@ def pack(
 def convert(
     grammar: Grammar,
     output: Output = None,
-    dialect: Annotated[
-        Dialect, typer.Option("--dialect", "--from", case_sensitive=False, help="The format to read.")
-    ] = Dialect.cdec,
-    to: Annotated[Dialect, typer.Option(case_sensitive=False, help="The format to write.")] = Dialect.cdec,
-    unnamed: Annotated[
-        str | None, typer.Option(metavar="NAME,...", help="The features to write by position, in this order.")
-    ] = None,
+    dialect: From = Dialect.cdec,
+    to: To = Dialect.cdec,
+    unnamed: Unnamed = None,
     keep_entities: KeepEntities = False,
     threads: Threads = None,
     encoding: Encoding = "utf-8",
@@ -98,7 +107,7 @@ def convert(
 
     refuse_overwriting(output, grammar)
     source = open_rules(grammar, dialect, encoding, keep_entities=keep_entities)
-    chosen = None if unnamed is None else [name for name in unnamed.split(",") if name]
+    chosen = None if unnamed is None else listed_names(unnamed)
     if isinstance(source, GrammarRules):
         _tell_unnamed(
             save_text(source.grammar, output, to, unnamed=chosen, keep_entities=keep_entities, threads=threads)
@@ -123,9 +132,8 @@ def filter_rules(
     from hiero.model.rules import open_rules
 
     refuse_overwriting(output, grammar, text)
-    if grammar == text == "-":
-        raise HieroError("The grammar and the text cannot both be standard input. Name a file for one of them.")
-    rules = open_rules(grammar, dialect, encoding, keep_entities=keep_entities).streams(read_lines(text, encoding))
+    lines = fitting_lines(text, encoding, grammar)
+    rules = open_rules(grammar, dialect, encoding, keep_entities=keep_entities).streams(lines)
     _write(rules, output, None if packed else dialect, keep_entities, threads)
 
 
@@ -187,12 +195,13 @@ def prune(
     if not ranks and not least:
         raise HieroError("Say what to keep: --top, --margin or --min. See --help.")
     refuse_overwriting(output, grammar, text, weights)
+    lines = fitting_lines(text, encoding, grammar)
     source = grammar_reports.open_weighted(grammar, weights, dialect, keep_entities, encoding)
     ranking = chosen or source.weights
     if ranks and not ranking and isinstance(source, GrammarRules):
         ranking = _usual_ranking(source, dialect)
     with progress_bar("Pruning rules") as progress:
-        streams, symbols = source.streams(read_lines(text, encoding) if text else None, threads, progress)
+        streams, symbols = source.streams(lines, threads, progress)
         names = tuple(symbols.features)
         feature_numbers(chosen | least, names)
         pruner = Pruner(

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hiero.cli.grammar_options import Dialect, DialectOption, Fitting, Grammar, KeepEntities, WeightsFile
+from hiero.cli.grammar_options import Dialect, DialectOption, Fitting, Grammar, KeepEntities, WeightsFile, fitting_lines
 from hiero.cli.options import Encoding
 from hiero.cli.tables import Json, print_json, print_summary, print_table, show
 from hiero.core.errors import InputError
-from hiero.text.files import read_lines
 
 if TYPE_CHECKING:
     from hiero.model.rules import GrammarRules, ModelRules
@@ -55,9 +54,8 @@ def stats(
         from hiero.grammar.reports import statistics
         from hiero.model.rules import open_rules
 
-        content = statistics(
-            open_rules(grammar, dialect, encoding).streams(read_lines(text, encoding) if text else None)
-        )
+        lines = fitting_lines(text, encoding, grammar)
+        content = statistics(open_rules(grammar, dialect, encoding).streams(lines))
     (print_json if as_json else print_summary)(content)
 
 
@@ -128,7 +126,8 @@ def diff(
 
         content["models"] = model_differences(old, new)
     if text or not content:
-        lines = list(read_lines(text, encoding)) if text else None
+        fitting = fitting_lines(text, encoding, old, new)
+        lines = None if fitting is None else list(fitting)
         sources = open_rules(old, dialect, encoding), open_rules(new, new_dialect or dialect, encoding)
         content |= differences(sources[0].streams(lines), sources[1].streams(lines), tolerance, limit)
     if as_json:
