@@ -15,25 +15,18 @@ from measure import HIERO, argument_parser, measure, print_table
 
 from hiero.formats.nbest import read_nbest
 
-CONFIG = """\
-[mapping]
-0 T 0
+FEATURES = Path(__file__).parents[1] / "tests" / "phrase" / "features.ini"
+CONFIG = f"""\
 [distortion-limit]
 6
-[feature]
-UnknownWordPenalty
-WordPenalty
-PhrasePenalty
-PhraseDictionaryMemory name=TranslationModel0 num-features=4 path=phrases input-factor=0 output-factor=0 table-limit=20
-LexicalReordering num-features=6 type=wbe-msd-bidirectional-fe-allff input-factor=0 output-factor=0 path=reordering
-Distortion
+{FEATURES.read_text()}\
 KENLM name=LM0 factor=0 path=lm.arpa order=3
 [weight]
 UnknownWordPenalty0= 1
 WordPenalty0= -1
 PhrasePenalty0= 0.2
-TranslationModel0= 0.21 0.19 0.23 0.17
-LexicalReordering0= 0.3 0.25 0.35 0.2 0.4 0.28
+TM= 0.21 0.19 0.23 0.17
+LR= 0.3 0.25 0.35 0.2 0.4 0.28
 Distortion0= 0.15
 LM0= 0.5
 """

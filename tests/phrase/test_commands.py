@@ -13,18 +13,10 @@ from hiero.formats.engine import Engine
 from hiero.formats.recipe import plain_recipe
 
 DEMO = Path(__file__).resolve().parents[2] / "grammars" / "demo"
-CONFIG = """\
-[mapping]
-0 T 0
+CONFIG = f"""\
 [distortion-limit]
 3
-[feature]
-UnknownWordPenalty
-WordPenalty
-PhrasePenalty
-PhraseDictionaryMemory name=TM num-features=4 path=phrases input-factor=0 output-factor=0
-LexicalReordering name=LR num-features=6 type=wbe-msd-bidirectional-fe-allff path=reordering
-Distortion
+{Path(__file__).with_name("features.ini").read_text()}\
 [weight]
 UnknownWordPenalty0= 1
 WordPenalty0= -1
@@ -81,7 +73,7 @@ def test_tables_run_without_a_configuration(folder, grammar, dialect):
     [
         ("wbe-msd", "hier-mslr", ":10: not supported: the reordering model hier-mslr"),
         ("path=reordering", "path=phrases", "phrases: it has 4 values for a phrase pair, not 6"),
-        ("limit]\n3", "limit]\n65", ":4: '65' cannot stand here"),
+        ("limit]\n3", "limit]\n65", ":2: '65' cannot stand here"),
         ("Distortion\n", "Distortion\nDistortion\n", ":12: not supported: the feature Distortion"),
         ("[feature]", "[monotone-at-punctuation]\n[feature]", r":5: not supported: \[monotone-at-punctuation\]"),
     ],
