@@ -161,7 +161,7 @@ def _run(
 
 def working_share(limit: int) -> int:
     """The `working_memory` for an extraction that feeds a side table, whose arrays need the rest of `limit`."""
-    return min(limit // 4, 4 * _DEFAULT_WORKING_MEMORY)
+    return min(limit // 4, _DEFAULT_WORKING_MEMORY)
 
 
 def _spare(memory: int, corpus_bytes: int) -> int:
