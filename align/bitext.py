@@ -31,11 +31,6 @@ def _checked(text: Ragged, words: Sequence[str] | None, mark: str) -> tuple[Ragg
     return Ragged(np.ascontiguousarray(values, np.int32), np.ascontiguousarray(text.offsets, np.int64)), listed
 
 
-def _rows(text: Ragged, start: int, stop: int) -> Ragged:
-    offsets = text.offsets[start : stop + 1]
-    return Ragged(text.values[offsets[0] : offsets[-1]], offsets - offsets[0])
-
-
 def recoded(text: Ragged, ids: NDArray[np.int32]) -> Ragged:
     return Ragged(ids[text.values], text.offsets)
 
@@ -104,10 +99,7 @@ class Bitext:
         """At least one run of pairs, each about the same work. They do not depend on the number of threads."""
         work = np.cumsum((self.source.lengths + 4) * (self.target.lengths + 4)) // _SHARD_CELLS
         edges = [0, *(np.flatnonzero(np.diff(work)) + 1), len(self)]
-        return [
-            replace(self, source=_rows(self.source, *edge), target=_rows(self.target, *edge))
-            for edge in pairwise(edges)
-        ]
+        return [self.select(slice(*edge)) for edge in pairwise(edges)]
 
 
 class Pieces:

@@ -54,9 +54,8 @@ def _up_to_length(extra: int) -> NDArray[np.bool_]:
 
 def _estimate_distortions(model: int, counts: NDArray[np.float64]) -> Floats:
     if model == 3:
-        return (0.8 * smoothed(counts, _up_to_length(0), 1) + 0.2 * smoothed(0 * counts, _up_to_length(0), 1)).astype(
-            "f4"
-        )
+        even = smoothed(np.zeros_like(counts), _up_to_length(0), 1)
+        return (0.8 * smoothed(counts, _up_to_length(0), 1) + 0.2 * even).astype(np.float32)
     steps = np.arange(-LONGEST_PAIR, LONGEST_PAIR + 1)
     near = 1 / (1 + np.abs(steps - 1.0))
     estimates = []

@@ -5,6 +5,8 @@ from collections.abc import Collection, Sequence
 from html import escape
 from typing import NamedTuple
 
+from rich.cells import cell_len
+
 Links = Collection[tuple[int, int]]
 
 LEGEND = "# right   o possible   x wrong   ? missed   , possible and not made"
@@ -15,10 +17,6 @@ _COLOURS = {"#": "#1f4e79", "o": "#7fa8d1", "x": "#c0392b", "?": "#f2c14e", ",":
 def _visible(word: str) -> str:
     """Without the control characters that would steer a terminal or break XML."""
     return "".join("\ufffd" if unicodedata.category(letter) in ("Cc", "Cs", "Cn") else letter for letter in word)
-
-
-def _width(word: str) -> int:
-    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in word)
 
 
 class Matrix(NamedTuple):
@@ -36,16 +34,16 @@ class Matrix(NamedTuple):
 
     def text(self) -> str:
         marks, source = self.marks(), [_visible(word) for word in self.source]
-        margin = max(map(_width, source), default=0)
+        margin = max(map(cell_len, source), default=0)
         lines = [" " * margin + " " + "| " * j + _visible(word) for j, word in enumerate(self.target)]
         for i, word in enumerate(source):
             cells = " ".join(marks.get((i, j), ".") for j in range(len(self.target)))
-            lines.append(" " * (margin - _width(word)) + f"{word} {cells}")
+            lines.append(" " * (margin - cell_len(word)) + f"{word} {cells}")
         return "".join(f"{line}\n" for line in lines + ([] if self.sure is None else [LEGEND]))
 
     def svg(self) -> str:
         source, target = ([_visible(word) for word in words] for words in (self.source, self.target))
-        left, top = (12 + round(0.62 * _FONT * max(map(_width, words), default=0)) for words in (source, target))
+        left, top = (12 + round(0.62 * _FONT * max(map(cell_len, words), default=0)) for words in (source, target))
         right, bottom = left + _CELL * len(target), top + _CELL * len(source)
         size = f'width="{right + 4}" height="{bottom + 4}"'
         grid = [f"M{left} {y}H{right}" for y in range(top, bottom + 1, _CELL)]

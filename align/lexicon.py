@@ -1,4 +1,4 @@
-"""Tables of word pair counts: the first one, which needs no model, and storing one."""
+"""Numbering words, and the first table of word pair counts, which needs no model."""
 
 from collections.abc import Iterable
 from typing import Any

@@ -1,12 +1,12 @@
 """One sentence's result: its text, its rivals, and the networks that they came from."""
 
-import unicodedata
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from rich.cells import cell_len, set_cell_size
 
 from hiero.combine.search import PATHS, Sentence, slot_ends
 from hiero.combine.spelling import Speller
@@ -32,16 +32,9 @@ class Network(NamedTuple):
         for chosen, votes in self.slots:
             share = f"{[*votes.values()].count(chosen)}/{len(votes)}"
             table.append([chosen or _NO_WORD, share, *(word or _NO_WORD for word in votes.values())])
-        widths = [max(map(_width, column)) for column in zip(*table, strict=True)]
-        rows = (
-            "  ".join(cell + " " * (width - _width(cell)) for cell, width in zip(row, widths, strict=True)).rstrip()
-            for row in table
-        )
+        widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+        rows = ("  ".join(map(set_cell_size, row, widths)).rstrip() for row in table)
         return "\n".join([f"Word order of {self.primary}", *rows])
-
-
-def _width(text: str) -> int:
-    return sum(2 if unicodedata.east_asian_width(sign) in "WF" else not unicodedata.combining(sign) for sign in text)
 
 
 def _quoted(text: str) -> str:

@@ -27,11 +27,8 @@ def _window_sums(groups: Array, places: Array, amounts: Array, reach: int) -> Ar
     """For each item, the sum of the amounts in its group at up to `reach` places from its own."""
     keys = groups * (places.max() + 2 * reach + 1) + places
     order = np.argsort(keys)
-    keys, totals, sums = (
-        keys[order],
-        np.append(0, amounts[order].cumsum(dtype=np.float64)),
-        np.empty(len(keys), np.float32),
-    )
+    keys, totals = keys[order], np.append(0, amounts[order].cumsum(dtype=np.float64))
+    sums = np.empty(len(keys), np.float32)
     sums[order] = totals[keys.searchsorted(keys + reach, "right")] - totals[keys.searchsorted(keys - reach)]
     return sums
 

@@ -60,8 +60,7 @@ class Outputs:
     def of(self, sentence: int, rows: Ragged | None = None) -> Ragged:
         """One sentence's rows, by default of `lines`."""
         rows = self.lines if rows is None else rows
-        offsets = rows.offsets[sentence * self.systems : (sentence + 1) * self.systems + 1]
-        return Ragged(rows.values[offsets[0] : offsets[-1]], offsets - offsets[0])
+        return rows.select(slice(sentence * self.systems, (sentence + 1) * self.systems))
 
     def networks(self, threads: int | None) -> Iterator[Ragged]:
         """Each sentence's networks, by an aligner trained on every pair of lines. A long sentence has none."""
@@ -78,7 +77,4 @@ class Outputs:
             if links is None or not short[sentence]:
                 yield Ragged(np.empty((0, self.systems), np.int32), np.zeros(self.systems + 1, np.int64))
             else:
-                offsets = links.offsets[start : start + len(pairs) + 1]
-                yield build_networks(
-                    self.of(sentence), Ragged(links.values[offsets[0] : offsets[-1]], offsets - offsets[0])
-                )
+                yield build_networks(self.of(sentence), links.select(slice(start, start + len(pairs))))

@@ -62,9 +62,8 @@ class Cutter:
         spans = [(entity.start, entity.end) for entity in entities]
         spans += [(bond.start() - 1, bond.end() + 1) for bond in _BOND.finditer(text)]
         spans += [signs.span() for signs in _SIGNS.finditer(text)]
-        inside = {
-            place for start, end in spans for place in range(start + 2, end + 1)
-        }  # `written` starts a place early
+        # The places are those of `written`, which starts one early.
+        inside = {place for start, end in spans for place in range(start + 2, end + 1)}
         edges = [edge for edge in accumulate(map(len, tokens), initial=0) if edge not in inside]
         marked, known = "".join(tokens), self._words.get
         words = [known(marked[start:end]) or self._word(marked[start:end]) for start, end in pairwise(edges)]

@@ -120,9 +120,8 @@ class _Export:
                 self.lines.append(f"KENLM name={name} factor=0 path={path}" + " oov-feature=1" * bool(entry.oov))
                 name += "_0" if entry.oov else ""
             else:
-                arguments = f"-lm_type kenlm -lm_order {ngrams.order} -lm_file {path}" + " -oov_feature" * bool(
-                    entry.oov
-                )
+                arguments = f"-lm_type kenlm -lm_order {ngrams.order} -lm_file {path}"
+                arguments += " -oov_feature" if entry.oov else ""
                 self.lines.append(f"feature-function = StateMinimizingLanguageModel {arguments}")
             self.weigh(name, self.old(entry.role.name) * entry.role.scale / role.scale)
             if entry.oov:

@@ -33,10 +33,7 @@ class PhraseSearch(SearchMethod):
     def __post_init__(self) -> None:
         if not isinstance(self.distortion_limit, int) or not 0 <= self.distortion_limit <= MAX_DISTORTION_LIMIT:
             raise HieroError(f"The distortion limit must be a whole number from 0 to {MAX_DISTORTION_LIMIT}.")
-        if len(set(self.orientations)) != len(self.orientations) or len(self.orientations) not in (
-            0,
-            len(ORIENTATIONS),
-        ):
+        if self.orientations and not len(set(self.orientations)) == len(self.orientations) == len(ORIENTATIONS):
             raise ValueError("a reordering model has six different features")
 
     @property
