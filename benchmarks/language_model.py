@@ -1,6 +1,8 @@
 """Language models beside KenLM: n-gram counts, perplexity, and the cost of going from text or ARPA to a table.
 
 python benchmarks/language_model.py --peers PEERS --work WORK [TASK...]
+
+The comparison needs `lmplz` and `build_binary` in PEERS, and the `kenlm` package.
 """
 
 import re
@@ -31,12 +33,13 @@ def score(model: Path, text: Path, work: Path) -> tuple[list[float], str]:
     return [float(line) for line in (work / "scores").read_text().split()], log.split()[1]
 
 
-def query(peers: Path, model: Path, text: Path, work: Path) -> tuple[list[float], str]:
+def query(model: Path, text: Path) -> tuple[list[float], str]:
     """KenLM's sentence scores and perplexity."""
-    measure([peers / "query", "-v", "sentence", "-v", "summary", model], stdin=text, stdout=work / "scores")
-    output = (work / "scores").read_text()
-    perplexity = float(re.findall(r"Perplexity including OOVs:\s(\S+)", output)[0])
-    return [float(total) for total in re.findall(r"Total: (\S+)", output)], f"{perplexity:.3f}"
+    import kenlm
+
+    lines = text.read_bytes().splitlines()
+    scores = list(map(kenlm.Model(str(model)).score, lines))
+    return scores, f"{10 ** (-sum(scores) / sum(len(line.split()) + 1 for line in lines)):.3f}"
 
 
 def compare(folder: Path, order: int, peers: Path | None, work: Path) -> Iterator[tuple[str, str, str]]:
@@ -58,11 +61,11 @@ def compare(folder: Path, order: int, peers: Path | None, work: Path) -> Iterato
         return
     lmplz = measure([peers / "lmplz", "-o", order, "-S", "2G", "-T", work], stdin=text, stdout=their_arpa)
     build_binary = measure([peers / "build_binary", their_arpa, their_table])
-    their_perplexity = query(peers, their_table, test, work)[1]
+    their_perplexity = query(their_table, test)[1]
     theirs = arpa_counts(their_arpa), their_perplexity, costs(lmplz, build_binary), costs(lmplz), megabytes(their_table)
     yield from zip(ours, ours.values(), theirs, strict=True)
     yield "lmplz's ARPA to table", costs(measure([*HIERO, "lm", "pack", their_arpa, "-o", table])), costs(build_binary)
-    gap = max(abs(a - b) for a, b in zip(scores, query(peers, arpa, test, work)[0], strict=True))
+    gap = max(abs(a - b) for a, b in zip(scores, query(arpa, test)[0], strict=True))
     yield "largest gap from KenLM's sentence scores, on our ARPA", f"{gap:.5f}", ""
 
 
