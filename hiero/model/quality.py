@@ -46,7 +46,5 @@ class Quality:
 
 PRESETS = {
     "default": Quality(),
-    "best": Quality(
-        network_passes=8, network_words=60_000_000, dev_bytes=10**7, search_effort=5, max_span=30, sample_size=1000
-    ),
+    "best": Quality(network_passes=8, network_words=32_000_000, dev_bytes=10**7, search_effort=2, max_span=30),
 }
