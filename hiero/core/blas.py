@@ -1,15 +1,21 @@
 """Keeping numpy's matrix products on the calling thread. Ours are small, so its own threads would only spin."""
 
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import lru_cache
 
 import numpy  # noqa: F401  (the controller finds only libraries that are loaded)
 from threadpoolctl import ThreadpoolController
 
-_controller = cache(ThreadpoolController)
 _lock, _limit, _users = threading.Lock(), ExitStack(), 0
+
+
+@lru_cache(1)
+def _controller(modules: int) -> ThreadpoolController:
+    """Finding the libraries is slow, so it is done again only after an import, such as scipy's, may have added one."""
+    return ThreadpoolController()
 
 
 @contextmanager
@@ -18,7 +24,7 @@ def one_blas_thread() -> Iterator[None]:
     global _users
     with _lock:
         if not _users:
-            _limit.enter_context(_controller().limit(limits=1, user_api="blas"))
+            _limit.enter_context(_controller(len(sys.modules)).limit(limits=1, user_api="blas"))
         _users += 1
     try:
         yield

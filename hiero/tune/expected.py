@@ -6,6 +6,7 @@ Each candidate gets a probability from its score, so the objective is smooth and
 import numpy as np
 from scipy.optimize import minimize
 
+from hiero.core.blas import one_blas_thread
 from hiero.core.mert import Floats, Objective
 from hiero.tune.bleu import REFERENCE_LENGTH
 from hiero.tune.pool import Problem
@@ -45,5 +46,6 @@ def minimum_risk(problem: Problem) -> Floats:
         value = pull * drift @ drift / 2 - objective(totals[None])[0]
         return value, (pull * drift - slopes) * units
 
-    found = minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", options={"maxfun": _ITERATIONS})
+    with one_blas_thread():
+        found = minimize(loss, np.zeros(len(start)), jac=True, method="L-BFGS-B", options={"maxfun": _ITERATIONS})
     return start + found.x * units
