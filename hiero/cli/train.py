@@ -48,7 +48,9 @@ def command(
     ] = None,
     lm: Annotated[str | None, typer.Option(metavar="FILE", help="Use this ARPA or packed language model.")] = None,
     lm_order: Annotated[int, typer.Option(help="The order of the language model that is built.")] = 5,
-    aligner: Annotated[str, typer.Option(metavar="MODEL", help="Any model of hiero align.")] = "default",
+    aligner: Annotated[
+        str, typer.Option(metavar="MODEL", show_default="itg, or hp-ditg with --gold", help="Any model of hiero align.")
+    ] = "default",
     gold: Annotated[
         tuple[str, str, str] | None,
         typer.Option(metavar=_LINKED, help="Tokenised pairs with checked links, for the aligner to learn from."),

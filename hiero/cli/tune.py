@@ -8,7 +8,6 @@ import typer
 
 from hiero.cli.options import (
     Encoding,
-    MemoryLimit,
     ModelFolder,
     Objective,
     References,
@@ -41,7 +40,9 @@ def command(
     encoding: Encoding = "utf-8",
     seed: Seed = 0,
     threads: Threads = None,
-    memory: MemoryLimit = None,
+    memory: Annotated[
+        str | None, typer.Option(metavar="SIZE", show_default="3/4 of all", help="Such as 8G. It sizes the rule cache.")
+    ] = None,
     scheduler: Scheduler = None,
 ) -> None:
     """Tune a model's weights again, on other text or for another metric."""
