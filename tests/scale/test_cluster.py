@@ -24,7 +24,7 @@ from tests.grammar.oracle import encode, random_pairs
 
 distributed = pytest.importorskip("distributed")
 
-LOCAL = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": 0, "silence_logs": 50}
+LOCAL = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "scheduler_port": 0, "silence_logs": 50}
 
 
 @pytest.fixture(scope="module")
