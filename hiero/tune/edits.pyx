@@ -5,8 +5,9 @@ two ends, so only those rows of the edit distance table are computed again.
 """
 
 cimport cython
+from libc.math cimport ceil
 from libc.stdint cimport int32_t, int64_t
-from libcpp.algorithm cimport rotate
+from libcpp.algorithm cimport fill, rotate
 from libcpp.vector cimport vector
 
 import numpy as np
@@ -15,6 +16,8 @@ cdef enum:
     LONGEST_PHRASE = 10
     FURTHEST_SHIFT = 50
     MOST_TRIALS = 1000
+    BAND = 25  # as in sacreBLEU, a path through the table keeps this near to its diagonal
+    UNREACHABLE = 1 << 29
 
 
 cdef struct Shift:  # the words from `first` to `middle` change places with those from `middle` to `last`
@@ -32,27 +35,44 @@ cdef class Editor:
     cdef vector[int32_t] place  # for each reference word, the word of the translation that it is set against or after
     cdef vector[char] wrong, missing  # words of the translation and of the reference that do not match
 
-    cdef inline void extend(self, const int32_t* above, int32_t* row, int32_t word) noexcept nogil:
-        cdef int32_t j
-        row[0] = above[0] + 1
-        for j in range(1, self.width):
+    cdef inline (int32_t, int32_t) clear_row(self, int32_t i, int32_t* row) noexcept nogil:
+        """Make all of row i unreachable, and return the start and end of its band."""
+        fill(row, row + self.width, <int32_t>UNREACHABLE)
+        if i == 0:
+            return 0, self.width
+        cdef double slope = <double>(self.width - 1) / self.length
+        cdef int32_t diagonal = <int32_t>(i * slope)
+        cdef int32_t reach = BAND + (<int32_t>ceil(slope / 2) if slope > 2 * BAND else 0)
+        return max(diagonal - reach, 0), min(diagonal + reach, self.width) if i < self.length else self.width
+
+    cdef inline void extend(self, int32_t i, const int32_t* above, int32_t* row, int32_t word) noexcept nogil:
+        cdef int32_t j, start, end
+        start, end = self.clear_row(i, row)
+        if start == 0:
+            row[0], start = above[0] + 1, 1
+        for j in range(start, end):
             row[j] = min(above[j - 1] + (word != self.reference[j - 1]), above[j] + 1)
-        for j in range(1, self.width):
+        for j in range(start, end):
             row[j] = min(row[j], row[j - 1] + 1)
 
     cdef int32_t fill_tables(self) noexcept nogil:
-        cdef int32_t i, j, width = self.width
+        cdef int32_t i, j, start, end, width = self.width
         cdef int32_t* row
         for j in range(width):
-            self.forward[j], self.backward[self.length * width + j] = j, width - 1 - j
+            self.forward[j] = j
         for i in range(self.length):
-            self.extend(&self.forward[i * width], &self.forward[(i + 1) * width], self.words[i])
-        for i in range(self.length - 1, -1, -1):
+            self.extend(i + 1, &self.forward[i * width], &self.forward[(i + 1) * width], self.words[i])
+        for i in range(self.length, -1, -1):
             row = &self.backward[i * width]
-            row[width - 1] = self.length - i
-            for j in range(width - 2, -1, -1):
-                row[j] = min(row[width + j], row[j + 1]) + 1
-                row[j] = min(row[j], row[width + j + 1] + (self.words[i] != self.reference[j]))
+            start, end = self.clear_row(i, row)
+            for j in range(end - 1, start - 1, -1):
+                if i == self.length:
+                    row[j] = width - 1 - j
+                elif j == width - 1:
+                    row[j] = row[width + j] + 1
+                else:
+                    row[j] = min(row[width + j], row[j + 1]) + 1
+                    row[j] = min(row[j], row[width + j + 1] + (self.words[i] != self.reference[j]))
         return self.backward[0]
 
     cdef void trace(self) noexcept nogil:
@@ -78,12 +98,13 @@ cdef class Editor:
         return Shift(start, end, goal if goal > end else min(goal + end - start, self.length))
 
     cdef int32_t distance_after(self, Shift shift) noexcept nogil:
-        cdef int32_t i, j, size = shift.last - shift.first, best = self.length + self.width
+        cdef int32_t i, j, word, size = shift.last - shift.first, best = self.length + self.width
         cdef const int32_t* above = &self.forward[shift.first * self.width]
         cdef int32_t* row
         for i in range(size):
             row = &self.scratch[i % 2 * self.width]
-            self.extend(above, row, self.words[shift.first + (shift.middle - shift.first + i) % size])
+            word = self.words[shift.first + (shift.middle - shift.first + i) % size]
+            self.extend(shift.first + i + 1, above, row, word)
             above = row
         for j in range(self.width):
             best = min(best, above[j] + self.backward[shift.last * self.width + j])
@@ -145,7 +166,7 @@ cdef class Editor:
 
 def fewest_edits(translations, references):
     """For each translation, the edits that turn it into the nearest reference. Both arguments are Ragged word ids."""
-    if (translations.lengths.max(initial=0) + 1) * (references.lengths.max() + 1) >= 2**31:
+    if (translations.lengths.max(initial=0) + 1) * (references.lengths.max() + 1) >= UNREACHABLE:
         raise MemoryError
     cdef const int32_t[::1] words = translations.values, reference_words = references.values
     cdef const int64_t[::1] offsets = translations.offsets, others = references.offsets

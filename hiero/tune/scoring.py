@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-from sacrebleu.metrics import BLEU, CHRF, TER
+from sacrebleu.metrics import BLEU, CHRF
 from sacrebleu.metrics.base import Metric
 
 from hiero.core.errors import HieroError
 from hiero.text.languages import CHINESE, language_code
 from hiero.tune.options import OBJECTIVES
 from hiero.tune.ribes_metric import Ribes
+from hiero.tune.ter_metric import FastTer
 
 METRICS = ("bleu", "chrf", "ter")  # unless others are asked for
 TOKENISERS = ("13a", "intl", "zh", "ja-mecab", "char", "none")  # sacreBLEU's others need downloads
@@ -59,7 +60,7 @@ def _metric(name: str, tokeniser: str, lowercase: bool, references: Sequence[Seq
             return CHRF(lowercase=lowercase, references=references)
         case "ter":  # which by convention ignores case
             unspaced = tokeniser in _UNSPACED.values()
-            return TER(normalized=unspaced, asian_support=unspaced, references=references)
+            return FastTer(normalized=unspaced, asian_support=unspaced, references=references)
         case "ribes":
             return Ribes(tokeniser, lowercase, references)
     raise HieroError(f"Unknown metric {name!r}. Choose from {', '.join(OBJECTIVES)}.")

@@ -36,6 +36,15 @@ def test_ter_equals_sacrebleus_when_phrases_have_moved():
         assert corpus_score("ter", [translation], [" ".join(reference)]) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(("length", "wanted"), [(0, 0), (0, 5), (5, 0), (1, 120), (90, 2), (62, 62), (35, 80)])
+def test_ter_equals_sacrebleus_far_from_the_diagonal(length, wanted):
+    words = [f"w{number}" for number in range(max(length, wanted))]
+    translation, reference = " ".join((words[55:] + words[:55])[:length]), " ".join(words[:wanted])
+    oracle, [[ours]] = TER(), hiero.score([[translation]], [[reference]], "en", metrics=["ter"])
+    assert ours.value == pytest.approx(oracle.corpus_score([translation], [[reference]]).score)
+    assert ours.signature == str(oracle.get_signature())
+
+
 def plain_ribes(words, reference):
     def places(run, text):
         return [i for i in range(len(text)) if text[i : i + len(run)] == run]
