@@ -5,6 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memchr
 from libcpp.vector cimport vector
 
+from hiero.core.buffers cimport copy_out
 from hiero.core.cstring cimport memcmp, memcpy
 from hiero.core.hashing cimport hash_bytes
 from hiero.core.hashmap cimport ABSENT, map_free, map_get, map_slot
@@ -135,8 +136,8 @@ cdef class Vocabulary:
                 if text[i] == 10:
                     offsets.push_back(words.size())
         return Ragged(
-            np.frombuffer(bytearray((<char*>words.data())[:4 * words.size()]), np.int32),
-            np.frombuffer(bytearray((<char*>offsets.data())[:8 * offsets.size()]), np.int64),
+            np.frombuffer(copy_out(words.data(), 4 * words.size()), np.int32),
+            np.frombuffer(copy_out(offsets.data(), 8 * offsets.size()), np.int64),
         )
 
     def decode(self, ids):
@@ -158,6 +159,10 @@ cdef class Vocabulary:
         cdef const char* line_end
         cdef int32_t expected = 0
         cdef Vocabulary vocabulary = Vocabulary()
+        try:
+            data.decode()  # callers rely on finding each word again by its text
+        except UnicodeDecodeError:
+            raise DamagedFileError(stored.path, f"its word list {name!r} is not UTF-8") from None
         while start < end:
             line_end = <const char*>memchr(start, 10, end - start)
             if line_end == NULL or vocabulary.insert(start, line_end - start) != expected:

@@ -8,6 +8,7 @@ from contextlib import suppress
 import pytest
 
 from hiero.core.errors import DamagedFileError, HieroError, InputError
+from hiero.decode import Decoder
 from hiero.grammar import CorpusIndex, Limits, load_grammar, save_packed, save_text
 from hiero.grammar.files import check_grammar
 from hiero.grammar.lookup import sentence_rules, spell_rules
@@ -102,6 +103,14 @@ def test_a_damaged_packed_grammar(grammar, tmp_path):
             for rules in damaged.streams():
                 check_rules(rules, damaged.symbols)
                 GrammarWriter(damaged.symbols, "moses", keep_entities=True).format(rules)
+
+
+def test_a_label_that_is_no_longer_utf8_does_not_reach_the_decoder(grammar, tmp_path):
+    path = tmp_path / "packed"
+    save_packed(grammar, path)
+    path.write_bytes(path.read_bytes().replace(b"X\nS\n", b"\xd8\nS\n"))
+    with pytest.raises(DamagedFileError, match="'labels' is not UTF-8"):
+        Decoder([load_grammar(path)]).translate(["a", "a", "b"])
 
 
 def test_check_finds_a_changed_value_and_loading_finds_a_short_file(grammar, tmp_path):
