@@ -1,6 +1,7 @@
 cimport cython
 from cpython.ref cimport PyObject
 from libc.stdint cimport int32_t, uint64_t
+from libcpp.atomic cimport atomic
 from libcpp.mutex cimport mutex
 from libcpp.vector cimport vector
 
@@ -38,9 +39,10 @@ cdef struct RuleList:  # a rule source's answer for one source side
 
 @cython.final
 cdef class RuleCache:
-    cdef mutex lock
+    cdef mutex lock  # never taken with the GIL, since its holder needs that to raise MemoryError
     cdef HashMap groups
     cdef Arena arena
+    cdef atomic[size_t] bytes_held
 
     cdef bint find(self, uint64_t key, RuleGroup** groups) noexcept nogil
     cdef int store(self, uint64_t key, RuleGroup** groups) except -1 nogil

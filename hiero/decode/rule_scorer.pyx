@@ -11,7 +11,7 @@ from libcpp.algorithm cimport sort
 from libcpp.mutex cimport unique_lock
 
 from hiero.core.cstring cimport memcpy
-from hiero.core.hashmap cimport ABSENT, map_free, map_get, map_slot
+from hiero.core.hashmap cimport ABSENT, MapEntry, map_free, map_get, map_slot
 from hiero.core.memory cimport arena_allocate, arena_free, arena_reset
 from hiero.decode.forest cimport rule_at, rule_stride
 from hiero.grammar.source cimport Matcher, RuleSource, gap_symbol
@@ -36,8 +36,7 @@ cdef class RuleCache:
     @property
     def size(self):
         """In bytes."""
-        cdef unique_lock[mutex] _held = unique_lock[mutex](self.lock)
-        return self.arena.held + 16 * self.groups.capacity
+        return self.bytes_held.load()
 
     cdef bint find(self, uint64_t key, RuleGroup** groups) noexcept nogil:
         self.lock.lock()
@@ -56,6 +55,7 @@ cdef class RuleCache:
             link[0] = <RuleGroup*>memcpy(arena_allocate(&self.arena, size), link[0], size)
             link = &link[0].next
         map_slot(&self.groups, key)[0] = <int64_t>groups[0]
+        self.bytes_held.store(self.arena.held + self.groups.capacity * sizeof(MapEntry))
         return 0
 
 

@@ -7,6 +7,7 @@ occurrences, so they are extracted together, into one entry of the cache.
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcmp, memset
+from libcpp.atomic cimport atomic
 from libcpp.mutex cimport mutex
 from libcpp.vector cimport vector
 
@@ -51,19 +52,14 @@ cdef inline const int32_t* bodies_of(const Entry* entry) noexcept nogil:
 cdef class Generation:
     """Entries that threads share. They never change or move, and are freed together once no matcher needs them."""
 
-    cdef mutex lock
+    cdef mutex lock  # never taken with the GIL, since its holder needs that to raise MemoryError
     cdef HashMap entries
     cdef Arena arena
+    cdef atomic[size_t] bytes_held
 
     def __dealloc__(self):
         map_free(&self.entries)
         arena_free(&self.arena)
-
-    cdef size_t size(self) noexcept nogil:
-        self.lock.lock()
-        cdef size_t size = self.arena.held + self.entries.capacity * sizeof(MapEntry)
-        self.lock.unlock()
-        return size
 
     cdef const Entry* get(self, const Name* name) noexcept nogil:
         self.lock.lock()
@@ -82,6 +78,7 @@ cdef class Generation:
             copy[0] = entry[0]
             put_cells(<int32_t*>(copy + 1), bodies, size)
             map_slot(&self.entries, hash_bytes(<const char*>&entry.name, sizeof(Name)))[0] = <int64_t>copy
+            self.bytes_held.store(self.arena.held + self.entries.capacity * sizeof(MapEntry))
         finally:
             self.lock.unlock()
         return copy
@@ -116,7 +113,7 @@ cdef class OnDemandRules(RuleSource):
 
     @property
     def cached_bytes(self):
-        return self.young.size() + self.old.size()
+        return self.young.bytes_held.load() + self.old.bytes_held.load()
 
     def leave_out_rare(self, int longest):
         """Before any use: a core that occurs once is to have rules only with no gap and at most `longest` words."""
@@ -126,7 +123,7 @@ cdef class OnDemandRules(RuleSource):
         self.index.preload()
 
     cpdef Matcher match(self, Lattice lattice):
-        if 2 * self.young.size() >= self.cache_bytes:
+        if 2 * self.young.bytes_held.load() >= self.cache_bytes:
             self.old, self.young = self.young if self.cache_bytes else self.old, Generation()
         return OnDemandMatcher(self, lattice)
 
