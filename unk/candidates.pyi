@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 FEATURE_COUNT: int
-LONGEST_WORD: int
 
 def span_keys(text: str, length: int) -> NDArray[np.uint64]: ...
 def word_keys(words: list[str]) -> NDArray[np.uint64]: ...

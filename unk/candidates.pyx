@@ -36,7 +36,6 @@ cdef enum:
     BUCKET_BITS = 17
 
 FEATURE_COUNT = 1 << FEATURE_BITS
-LONGEST_WORD = LONGEST_RUN
 
 cdef uint8_t UNLISTED[COLUMNS]
 
@@ -321,7 +320,7 @@ cdef class Line:
         self.word_features(start, end, &features)
         return self.scorer.total(&features)
 
-    cdef void search(self, const vector[uint8_t]& known, double bonus, vector[int32_t]& back) noexcept nogil:
+    cdef int search(self, const vector[uint8_t]& known, double bonus, vector[int32_t]& back) except -1 nogil:
         """For each position, where the last word of the best segmentation up to it starts."""
         cdef vector[double] best = vector[double](self.size + 1, 0.0)
         cdef Features features
@@ -351,6 +350,7 @@ cdef class Line:
                 best[end] += self.scorer.total(&features)
                 if known.size():
                     best[end] += -1 if known[end] else 1
+        return 0
 
     def best_cuts(self, double merge_bonus=0, against=None):
         """The offsets that end the words of the best segmentation.
