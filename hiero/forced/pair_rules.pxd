@@ -1,8 +1,8 @@
 # The rules that fit both sentences of one training pair, scored as if the corpus lacked that pair.
 #
 #     rules.begin(pair)
-#     side = rules.side(key)       # NULL if no source side starts like this
-#     rules.usable[side.first:side.end]
+#     if rules.side(key, &side):    # some source side starts like this
+#         rules.usable[side.first:side.end]
 
 cimport cython
 from libc.stdint cimport int32_t, uint32_t, uint64_t

@@ -4,7 +4,7 @@
 #     scale = finder.find(&pattern, limit)         # fills finder.found
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t, uint8_t
+from libc.stdint cimport int32_t, uint32_t, uint64_t
 from libcpp.vector cimport vector
 
 from hiero.core.hashmap cimport HashMap
