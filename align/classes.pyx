@@ -5,6 +5,8 @@ from libc.math cimport log
 from libc.stdint cimport int32_t, int64_t
 from libcpp.vector cimport vector
 
+from hiero.core.signals cimport heed_signals
+
 import numpy as np
 
 from hiero.core.ragged import offsets_of
@@ -103,6 +105,7 @@ def induce_classes(text, int size, int count, int sweeps=4):
             state.table.push_back(k * log(k) if k else 0)
         for _ in range(sweeps):
             for k in range(size):
+                heed_signals(k, 1 << 12)
                 word = order[k]
                 state.take_up(word)
                 state.add(state.classes[word], -1)

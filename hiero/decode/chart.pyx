@@ -14,6 +14,7 @@ from hiero.core.hashing cimport combine, hash_bytes, mix
 from hiero.core.hashmap cimport ABSENT, map_clear, map_free, map_get, map_slot
 from hiero.core.heap cimport heap_pop, heap_push
 from hiero.core.memory cimport arena_allocate, arena_free, arena_reset
+from hiero.core.signals cimport heed_signals
 from hiero.decode.forest cimport Application, fillers_of, rule_at, rule_stride
 from hiero.decode.rule_scorer cimport Table
 from hiero.grammar.source cimport NO_NODE, ROOT, Matcher, Node
@@ -56,7 +57,7 @@ cdef class Chart:
 
     cdef bint parse(self) except -1 nogil:
         """Fill `constituents`, and tell whether the rules cover the input."""
-        cdef size_t table, first = 0
+        cdef size_t table, first = 0, cells = 0
         cdef int32_t arc, start = NONE, end = NONE
         cdef vector[Ranked] arcs  # those not yet scanned, by their ends
         for table in range(self.rules.tables.size()):
@@ -75,6 +76,8 @@ cdef class Chart:
                 heap_pop(&self.starts)
                 first = self.constituents.size()
                 self.fill_cell(start, end)
+                heed_signals(cells, 1 << 12)
+                cells += 1
         return start == 0 and self.make_root(first)
 
     cdef Prefix* follow(self, Prefix* prefix, int32_t arc, int32_t label) except NULL nogil:

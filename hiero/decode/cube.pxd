@@ -25,6 +25,7 @@ cdef class CubePruner:
     cdef vector[Ranked] queue, kept
     cdef vector[Seen] seen  # a hash table of the current constituent's hypotheses
     cdef uint64_t round
+    cdef size_t popped  # for this sentence
 
     cdef int search(self, vector[Constituent*]& constituents, double pop_limit, bint keep_alternatives) except -1 nogil
     cdef int fill(self, Constituent* constituent, double pops, double lowest_inside) except -1 nogil

@@ -16,6 +16,7 @@ from libcpp.algorithm cimport stable_sort
 from hiero.core.hashing cimport combine
 from hiero.core.heap cimport heap_pop, heap_push, ranks_higher
 from hiero.core.memory cimport arena_allocate, arena_free, arena_reset
+from hiero.core.signals cimport heed_signals
 from hiero.decode.feature cimport Phrase
 from hiero.decode.forest cimport (
     ScoredRule, choices_of, edge_size, fillers_of, first_free_choice, hypothesis_at, move_edges, recombine, rule_at,
@@ -55,7 +56,7 @@ cdef class CubePruner:
             temperature = self.score_scale * max(WARMING * log(pop_limit), 1.0)
             temperature *= COOLING_IN_CONTEXT if in_context else 1
         cdef double beam = temperature * log(2 * pop_limit)
-        self.keep_alternatives = keep_alternatives
+        self.keep_alternatives, self.popped = keep_alternatives, 0
         arena_reset(&self.forest)
         estimate_inside_and_outside(constituents.data(), constituents.size())
         for constituent in constituents:
@@ -87,6 +88,8 @@ cdef class CubePruner:
             hypothesis = <Hypothesis*>self.queue[0].item
             edge = hypothesis.edges
             heap_pop(&self.queue)
+            heed_signals(self.popped, 1 << 18)
+            self.popped += 1
             if isfinite(hypothesis.score):  # a forbidden candidate only leads on to its neighbours
                 self.accept(hypothesis)
                 pops -= 1

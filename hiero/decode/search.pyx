@@ -4,6 +4,7 @@ cimport cython
 from libc.math cimport INFINITY
 from libcpp.vector cimport vector
 
+from hiero.core.signals cimport heed_signals
 from hiero.decode.chart cimport Chart
 from hiero.decode.context cimport Placer
 from hiero.decode.cube cimport CubePruner
@@ -102,6 +103,7 @@ cdef class Search:
                     self.pruner.search(self.chart.constituents, pop_limit or INFINITY, count > 1)
                 root = self.chart.constituents.back()
             while root != NULL and root.hypothesis_count and derivations.size() < count:
+                heed_signals(derivations.size(), 1 << 11)
                 derivation = self.kbest.derivation(hypothesis_at(root, 0), derivations.size())
                 if derivation == NULL:
                     break
@@ -110,6 +112,7 @@ cdef class Search:
         cdef double[:, ::1] rows = feature_values
         texts, scores, steps = [], [], []
         for derivation in derivations:
+            heed_signals(len(texts), 1 << 11)
             self.readout.walk(derivation, &rows[len(texts), 0])
             texts.append(self.readout.translation())
             scores.append(derivation.score)

@@ -1,6 +1,7 @@
 """Comparing two grammars rule by rule. A rule is known by a 64-bit hash of its label and its sides, as spelt."""
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
@@ -42,6 +43,7 @@ cdef class Cursor:
             if self.group_end < self.stream.cells.data() + self.stream.cells.size():
                 self.group_end = read_group(self.group_end, &self.group)
                 continue
+            PyErr_CheckSignals()
             if (stream := next(self.streams, None)) is None:
                 return False
             self.stream = <RuleStream?>stream

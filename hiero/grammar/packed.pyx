@@ -6,6 +6,7 @@ A node follows all its descendants, and the array ends with the place of the roo
 """
 
 cimport cython
+from cpython.exc cimport PyErr_CheckSignals
 from libc.math cimport isfinite
 from libc.stdint cimport int32_t, int64_t, uint32_t, uint8_t
 from libc.string cimport memset
@@ -239,6 +240,7 @@ cdef class PackedGrammar(RuleSource):
         cdef TrieWalk walk = TrieWalk(self)
         cdef RuleStream rules
         while not walk.places.empty():
+            PyErr_CheckSignals()  # a native caller runs no Python between the streams
             rules = RuleStream()
             with nogil:
                 while not walk.places.empty() and rules.cells.size() < BATCH_CELLS:

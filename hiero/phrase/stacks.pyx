@@ -18,6 +18,7 @@ from hiero.core.hashing cimport combine, pair_key
 from hiero.core.hashmap cimport ABSENT, HashMap, map_clear, map_free, map_slot
 from hiero.core.heap cimport heap_pop, heap_push
 from hiero.core.memory cimport Arena, arena_allocate, arena_free, arena_reset
+from hiero.core.signals cimport heed_signals
 from hiero.decode.chart cimport Chart
 from hiero.decode.cube cimport CubePruner
 from hiero.decode.feature cimport Phrase
@@ -52,6 +53,7 @@ cdef class StackSearch(Strategy):
     cdef int32_t distortion_limit, glue_table
     cdef double distortion_weight
     cdef size_t features, stride
+    cdef size_t popped  # for this sentence
     cdef bint keep_alternatives
     cdef Arena forest, scratch
     cdef vector[Stack] stacks  # a ring, longer than any span
@@ -86,7 +88,7 @@ cdef class StackSearch(Strategy):
         cdef vector[Constituent*] top = vector[ConstituentPointer](2, chart.constituents.back())
         cdef int32_t covered
         top[0] = fillers_of(top[1].applications)[0]
-        self.keep_alternatives = keep_alternatives
+        self.keep_alternatives, self.popped = keep_alternatives, 0
         self.options.collect(chart)
         if self.options.final > 1:
             self.prepare(chart)
@@ -203,6 +205,8 @@ cdef class StackSearch(Strategy):
         while pops >= 0.5 and not stack.queue.empty():
             candidate = stack.candidates[<size_t>stack.queue[0].item]
             heap_pop(&stack.queue)
+            heed_signals(self.popped, 1 << 18)
+            self.popped += 1
             cube = &stack.cubes[candidate.cube]
             if cube.application == NULL:
                 self.open(cube)

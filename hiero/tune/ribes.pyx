@@ -9,6 +9,8 @@ from libc.math cimport exp, pow
 from libc.stdint cimport INT32_MAX, int32_t, int64_t
 from libcpp.vector cimport vector
 
+from hiero.core.signals cimport heed_signals
+
 import numpy as np
 
 
@@ -48,6 +50,7 @@ cdef double score(Words translation, Words reference, vector[int64_t]& order) ex
     cdef Placement left, right
     order.clear()
     for i in range(translation.length):
+        heed_signals(i, 256)  # a line that repeats one word takes cubic time
         left = placement(translation, i, reference, -1)
         right = left if left.run == 1 else placement(translation, i, reference, 1)
         if left.position >= 0 or right.position >= 0:
