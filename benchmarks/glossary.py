@@ -19,6 +19,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from measure import print_table
+from tasks import bleu
 
 import hiero
 from hiero.memory.learning import learn
@@ -97,13 +98,13 @@ def main() -> None:
         used = {term for term in terms if any(term in s and terms[term].lower() in line for s, line in lines)}
         if missing := terms.keys() - used:
             print(f"{name}, not used:", *sorted(missing), file=sys.stderr)
-        [[bleu]] = hiero.score([outputs[name]], [references], languages[1], metrics=["bleu"], lowercase=True)
+        score = bleu(outputs[name], references, languages[1])
         kept, extra = f"{sum(said for _, said in places):,} of {len(places):,}", seconds[name] / seconds["none"] - 1
         return [
             name,
             f"{len(used)} of {len(terms)}",
             kept,
-            f"{bleu.value:.2f}",
+            f"{score.value:.2f}",
             f"{seconds[name]:.1f}",
             f"{extra:+.1%}",
         ]

@@ -9,6 +9,7 @@ share the stages that they can, so a stage's time shows only in the first varian
 
 import argparse
 import time
+from collections import Counter
 from itertools import compress
 from typing import Any
 
@@ -17,8 +18,11 @@ from tasks import bleu, p_value, task_texts
 
 import hiero
 from hiero import ForcedAlignment, Quality, TuningOptions
+from hiero.checks.content_words import ContentWords
+from hiero.checks.negation import Negations
 
-COLUMNS = ("variant", "BLEU", "p", "length", "optional stages, s", "tuning, s", "ms a sentence", "rules used")
+COLUMNS = ("variant", "BLEU", "p", "length", "content words kept", "negations lost")
+COLUMNS += ("optional stages, s", "tuning, s", "ms a sentence", "rules used")
 OPTIONAL_STAGES = ("Network", "Word classes", "Forced alignment", "Senses")
 VARIANTS: dict[str, dict[str, Any]] = {
     "default": {},
@@ -36,6 +40,14 @@ VARIANTS: dict[str, dict[str, Any]] = {
     "plain": {"quality": Quality(network=False, class_model=False, sparse=False)},
     "best": {"quality": "best"},
 }
+
+
+def meaning_kept(sources: list[str], output: list[str], references: list[str], languages: list[str]) -> list[str]:
+    """The share of the references' content words that the output has, and its lines that lose a negation."""
+    content = ContentWords(languages[1]).among
+    counts = [[Counter(content(line)) for line in pair] for pair in zip(output, references, strict=True)]
+    share = sum((found & wanted).total() for found, wanted in counts) / sum(wanted.total() for _, wanted in counts)
+    return [f"{share:.1%}", str(list(map(Negations(*languages), sources, output)).count("lost"))]
 
 
 def run_variant(name: str, first: list[list[str]], arguments: argparse.Namespace) -> list[str]:
@@ -60,6 +72,7 @@ def run_variant(name: str, first: list[list[str]], arguments: argparse.Namespace
         f"{score.value:.2f}",
         f"{p_value(first[0], output, references, languages[1]):.2f}",
         f"{score.length_ratio:.3f}",
+        *meaning_kept(sources, output, references, languages),
         f"{sum(seconds.get(stage, 0) for stage in OPTIONAL_STAGES):.0f}",
         f"{seconds.get('Tuning', 0):.0f}",
         f"{milliseconds:.1f}",

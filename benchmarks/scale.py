@@ -1,7 +1,7 @@
 """Train on Kyoto and on a corpus ten times its size, and compare each stage and the speed of translation.
 
-Everything runs on one thread, with the joint aligner, and without the network, word classes and sparse features. The
-work folder needs about 25 GB. Models that are already there are not trained again.
+Everything runs on one thread, with default settings. The work folder needs about 25 GB. Models that are already there
+are not trained again.
 
     python benchmarks/scale.py --work /tmp/work [--copies 10] [--memory 10G]
 """
@@ -12,6 +12,7 @@ from pathlib import Path
 
 from enlarged import enlarge
 from measure import HIERO, argument_parser, measure, print_table
+from tasks import bleu
 
 import hiero
 from hiero.text.files import read_lines
@@ -27,8 +28,7 @@ def trained(copies: int, data: Path, arguments: argparse.Namespace) -> Path:
     model = arguments.work / f"model-{copies}"
     if not model.exists():
         texts = ("--corpus", *corpus, "--dev", data / "dev.ja", data / "dev.en")
-        methods = ("--aligner", "joint", "--no-network", "--no-class-model", "--no-sparse")
-        options = (*methods, "--threads", 1, "--memory", arguments.memory)
+        options = ("--threads", 1, "--memory", arguments.memory)
         cost = measure([*HIERO, "train", "-s", "ja", "-t", "en", *texts, "-o", model, *options])
         print(f"{model.name}: {cost.cpu_seconds:.0f} CPU s, {cost.peak_megabytes:,.0f} MB at most", flush=True)
     return model
@@ -48,7 +48,7 @@ def figures(model: Path, data: Path) -> dict[str, float]:
         **{f"{stage[1]}, CPU s": float(stage[2]) for stage in stages},
         **{f"{stage[1]}, MB": int(stage[3].replace(",", "")) for stage in stages},
         "translating, CPU s": translating.cpu_seconds,
-        "BLEU": hiero.score([lines], [references], "en", metrics=["bleu"], lowercase=True)[0][0].value,
+        "BLEU": bleu(lines, references).value,
     }
 
 

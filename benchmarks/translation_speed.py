@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from cdec_chain import ESCAPES, WEIGHTS, Chain
 from measure import HIERO, argument_parser, measure, print_table
+from tasks import bleu
 
 import hiero
 from hiero.core.ragged import Ragged, offsets_of
@@ -80,7 +81,7 @@ def main() -> None:
     print(f"The first line alone takes {first:.2f} CPU s, and {waits[0]:.2f} s in all.")
     rows = [row("Hiero", seconds, sample), row("Hiero", seconds, lines)]
     output = list(read_lines(work / "output"))
-    score = hiero.score([output], [references], translator.target_language, metrics=["bleu"], lowercase=True)[0][0]
+    score = bleu(output, references, translator.target_language)
     print(f"Hiero's BLEU is {score.value:.2f}.", flush=True)
     header = "program", "lines", "loading, CPU s", "CPU ms a sentence"
     print_table(header, rows)

@@ -9,6 +9,7 @@ which are translated before and after. Ten pairs are model-written, each with an
 from pathlib import Path
 
 from measure import HIERO, argument_parser, measure, print_table
+from tasks import bleu
 
 import hiero
 from hiero.text.files import read_lines
@@ -51,11 +52,11 @@ def main() -> None:
 
     def row(name: str, cpu: str, elapsed: str) -> list[str]:
         lines = translator.translate(sources)
-        [[bleu]] = hiero.score([lines], [references], "en", metrics=["bleu"], lowercase=True)
+        score = bleu(lines, references)
         used = [t.lower() in translator.translate(line.format(s)).lower() for s, t in TERMS.items() for line in UNSEEN]
         start = measure([*HIERO, "translate", model], first)
         times = [cpu, elapsed, f"{start.cpu_seconds:.2f}", f"{start.wall_seconds:.2f}"]
-        return [name, *times, f"{sum(used)} of {len(used)}", f"{bleu.value:.2f}"]
+        return [name, *times, f"{sum(used)} of {len(used)}", f"{score.value:.2f}"]
 
     rows = [row("before", "", "")]
     cost = measure([*HIERO, "update", model, "--corpus", new])
