@@ -11,8 +11,10 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
 
 from align.hmm cimport Chain, Jumps, Trellis, forward_backward, jumps_of, total_of
-from align.softlinks cimport Rows, SoftLink, count_bits, floats, length_of, records, row_of, rows_of, soft_links_from
+from align.softlinks cimport SoftLink, soft_links_from
 from align.table cimport PairTable
+from hiero.core.buffers cimport Rows, floats, length_of, records, row_of, rows_of
+from hiero.core.hashing cimport count_bits
 
 cdef float BEAM = 0.002
 

@@ -14,8 +14,9 @@ from libcpp.utility cimport pair as Pair
 from libcpp.vector cimport vector
 
 from align.rules cimport Rule, RuleSet, Words, has_gap, propose_rules, word_count
-from align.softlinks cimport SoftRows, array_from, links_from, soft_rows_of
+from align.softlinks cimport SoftRows, links_from, soft_rows_of
 from align.spans cimport SPAN_FEATURES, Evidence, SpanPair, describe_spans, sum_links, tabulate_model1
+from hiero.core.buffers cimport array_from
 
 from collections import namedtuple
 

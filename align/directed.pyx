@@ -12,8 +12,9 @@ from libcpp.vector cimport vector
 from align.distortion cimport LONGEST, Distortion
 from align.fertility cimport FERTILITIES, Search, count_alignment, search_and_count
 from align.hmm cimport Chain, Jumps, Trellis, forward_backward, jump_origin, jumps_of, total_of
-from align.softlinks cimport Rows, SoftLink, array_from, floats, integers, length_of, row_of, rows_of, soft_links_from
+from align.softlinks cimport SoftLink, soft_links_from
 from align.table cimport PairTable
+from hiero.core.buffers cimport Rows, array_from, floats, integers, length_of, row_of, rows_of
 
 from collections import namedtuple
 

@@ -7,7 +7,7 @@ from libc.math cimport log
 from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memset
 
-from align.softlinks cimport count_bits
+from hiero.core.hashing cimport count_bits
 
 cdef enum:
     LONGEST = 100  # words a side

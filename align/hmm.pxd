@@ -8,7 +8,7 @@
 from libc.stdint cimport int32_t
 from libcpp.vector cimport vector
 
-from align.softlinks cimport floats
+from hiero.core.buffers cimport floats
 
 cdef enum:
     REACH = 16  # longer jumps are counted together

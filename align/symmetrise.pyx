@@ -4,7 +4,8 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.algorithm cimport lower_bound, sort
 from libcpp.vector cimport vector
 
-from align.softlinks cimport Rows, integers, links_from
+from align.softlinks cimport links_from
+from hiero.core.buffers cimport Rows, integers
 from hiero.core.hashing cimport pair_key
 
 import numpy as np

@@ -5,7 +5,8 @@ from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 from libcpp.vector cimport vector
 
-from align.softlinks cimport Rows, SoftLink, SoftRows, array_from, length_of, row_of, rows_of, soft_rows_of
+from align.softlinks cimport SoftLink, SoftRows, soft_rows_of
+from hiero.core.buffers cimport Rows, array_from, length_of, row_of, rows_of
 from hiero.core.hashing cimport mix, pair_key, prefetch
 from hiero.core.hashmap cimport ABSENT, HashMap, map_free, map_slot
 

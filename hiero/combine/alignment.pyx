@@ -8,7 +8,8 @@ from libc.stdint cimport int32_t, int64_t
 from libcpp.algorithm cimport stable_sort
 from libcpp.vector cimport vector
 
-from align.softlinks cimport Rows, SoftLink, SoftRows, array_from, length_of, ragged_from, row_of, rows_of, soft_rows_of
+from align.softlinks cimport SoftLink, SoftRows, soft_rows_of
+from hiero.core.buffers cimport Rows, array_from, length_of, ragged_from, row_of, rows_of
 
 cdef enum:
     NONE = -1

@@ -4,7 +4,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
 
-from align.softlinks cimport Rows, array_from, length_of, row_of, rows_of
+from hiero.core.buffers cimport Rows, array_from, length_of, row_of, rows_of
 from hiero.core.hashing cimport pair_key
 from hiero.core.hashmap cimport HashMap, map_free, map_get, map_slot
 from hiero.decode.feature cimport Phrase, Scorer

@@ -42,3 +42,9 @@ cdef inline uint64_t hash_bytes(const char* text, size_t length) noexcept nogil:
     for i in range(length):
         value = (value ^ <unsigned char>text[i]) * 0x100000001B3ULL
     return mix(value)
+
+
+cdef inline int count_bits(unsigned long long bits) noexcept nogil:
+    bits -= bits >> 1 & 0x5555555555555555ULL
+    bits = (bits & 0x3333333333333333ULL) + (bits >> 2 & 0x3333333333333333ULL)
+    return ((bits + (bits >> 4)) & 0x0F0F0F0F0F0F0F0FULL) * 0x0101010101010101ULL >> 56

@@ -4,7 +4,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
-from hiero.core.buffers cimport copy_out
+from hiero.core.buffers cimport array_from, ragged_from
 from hiero.core.hashing cimport pair_key
 from hiero.core.numerals cimport MAX_NUMERAL, read_link, write_link
 from hiero.corpus.vocabulary cimport is_separator
@@ -32,10 +32,7 @@ def read_unchecked_links(path, encoding="utf-8"):
     offsets.push_back(0)
     for block in read_text_blocks(path, encoding):
         parse_block(path, block.encode(), &positions, &offsets)
-    return Ragged(
-        np.frombuffer(copy_out(positions.data(), 4 * positions.size()), np.int32).reshape(-1, 2),
-        np.frombuffer(copy_out(offsets.data(), 8 * offsets.size()), np.int64),
-    )
+    return ragged_from(array_from(positions.data(), 4 * positions.size(), np.int32).reshape(-1, 2), offsets)
 
 
 def check_links(path, links, corpus):

@@ -2,6 +2,7 @@ cimport cython
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
 
+from hiero.core.hashing cimport hash_bytes
 from hiero.core.hashmap cimport HashMap
 
 cdef enum:
@@ -26,3 +27,8 @@ cdef class Vocabulary:
     cdef uint64_t key_of(self, const char* spelling, size_t length) noexcept nogil
     cdef int32_t lookup(self, const char* spelling, size_t length) noexcept nogil
     cdef int32_t insert(self, const char* spelling, size_t length) except -1 nogil
+
+
+cdef inline uint64_t spelling_hash(Vocabulary words, int32_t word) noexcept nogil:
+    """The same in every vocabulary that has the word."""
+    return hash_bytes(words.spelling(word), words.spelling_length(word))

@@ -5,7 +5,7 @@ from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memchr
 from libcpp.vector cimport vector
 
-from hiero.core.buffers cimport copy_out
+from hiero.core.buffers cimport array_from, ragged_from
 from hiero.core.cstring cimport memcmp, memcpy
 from hiero.core.hashing cimport hash_bytes
 from hiero.core.hashmap cimport ABSENT, map_free, map_get, map_slot
@@ -13,7 +13,6 @@ from hiero.core.hashmap cimport ABSENT, map_free, map_get, map_slot
 import numpy as np
 
 from hiero.core.errors import DamagedFileError
-from hiero.core.ragged import Ragged
 
 # No token holds a space, so no text can spell these markers: `<s>` in a text is an ordinary word.
 SENTENCE_START = " <s>"
@@ -135,10 +134,7 @@ cdef class Vocabulary:
                 start = i + 1
                 if text[i] == 10:
                     offsets.push_back(words.size())
-        return Ragged(
-            np.frombuffer(copy_out(words.data(), 4 * words.size()), np.int32),
-            np.frombuffer(copy_out(offsets.data(), 8 * offsets.size()), np.int64),
-        )
+        return ragged_from(array_from(words.data(), 4 * words.size(), np.int32), offsets)
 
     def decode(self, ids):
         return [self[word] for word in ids]

@@ -10,11 +10,12 @@ from libc.math cimport INFINITY
 from libc.stdint cimport INT32_MAX, int64_t
 from libc.string cimport memset
 
-from hiero.core.hashing cimport combine, hash_bytes, mix
+from hiero.core.hashing cimport combine, mix
 from hiero.core.hashmap cimport ABSENT, map_clear, map_free, map_get, map_slot
 from hiero.core.heap cimport heap_pop, heap_push
 from hiero.core.memory cimport arena_allocate, arena_free, arena_reset
 from hiero.core.signals cimport heed_signals
+from hiero.corpus.vocabulary cimport spelling_hash
 from hiero.decode.forest cimport Application, fillers_of, rule_at, rule_stride
 from hiero.decode.rule_scorer cimport Table
 from hiero.grammar.source cimport NO_NODE, ROOT, Matcher, Node
@@ -42,7 +43,7 @@ cdef class Chart:
         self.lattice, self.arc_scores = lattice, [*arc_scores, 0, 0]
         self.word_hashes.clear()
         for word in range(lattice.words.size()):
-            self.word_hashes.push_back(hash_bytes(lattice.words.spelling(word), lattice.words.spelling_length(word)))
+            self.word_hashes.push_back(spelling_hash(lattice.words, word))
         arena_reset(&self.arena)
         if self.prefixes.capacity > min(8 * self.prefixes.size, <size_t>1 << 16):  # sized for a longer input
             map_free(&self.prefixes)

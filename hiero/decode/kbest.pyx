@@ -7,10 +7,11 @@ explicit stack replaces the recursion, because a long line's glue derivation is 
 cimport cython
 from libc.stdint cimport int64_t
 
-from hiero.core.hashing cimport combine, hash_bytes
+from hiero.core.hashing cimport combine
 from hiero.core.hashmap cimport ABSENT, map_free, map_get, map_slot
 from hiero.core.heap cimport heap_pop, heap_push
 from hiero.core.memory cimport arena_allocate, arena_free, arena_reset
+from hiero.corpus.vocabulary cimport spelling_hash
 from hiero.decode.forest cimport child_of, choices_of, first_free_choice, rule_at
 from hiero.grammar.source cimport Matcher, gap_symbol
 
@@ -23,7 +24,7 @@ cdef inline bint is_exhausted(const Listing* listing) noexcept nogil:
 
 
 cdef inline uint64_t word_hash(Matcher matcher, int32_t word) noexcept nogil:
-    return hash_bytes(matcher.target_words.spelling(word), matcher.target_words.spelling_length(word))
+    return spelling_hash(matcher.target_words, word)
 
 
 @cython.final

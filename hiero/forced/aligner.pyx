@@ -13,7 +13,7 @@ from libc.string cimport memset
 from libcpp.algorithm cimport nth_element, sort
 from libcpp.vector cimport vector
 
-from hiero.core.buffers cimport copy_out
+from hiero.core.buffers cimport array_from
 from hiero.core.hashing cimport combine, lowest_bit
 from hiero.core.hashmap cimport ABSENT, HashMap, map_clear, map_free, map_slot
 from hiero.forced.biparser cimport Biparser, Cell, Piece
@@ -136,7 +136,7 @@ cdef class PairAligner:
                     sources[row], targets[row], sources[row + 1] - sources[row] - 1, targets[row + 1] - targets[row] - 1
                 )
                 outcomes[self.align_pair(pair, nbest, &uses)] += 1
-        return np.frombuffer(copy_out(uses.data(), sizeof(Use) * uses.size()), USE), outcomes
+        return array_from(uses.data(), sizeof(Use) * uses.size(), USE), outcomes
 
     cdef int align_pair(self, Pair pair, size_t nbest, vector[Use]* uses) except -1 nogil:
         cdef int32_t position

@@ -8,7 +8,7 @@ cimport cython
 from libc.stdint cimport int32_t, uint8_t, uint64_t, uintptr_t
 from libcpp.vector cimport vector
 
-from hiero.core.buffers cimport copy_out
+from hiero.core.buffers cimport array_from
 from hiero.core.hashmap cimport HashMap, MapEntry, map_clear, map_probe
 from hiero.grammar.aligned cimport MAX_SPAN
 from hiero.grammar.keys cimport hash_target, longer_side_key, rule_key
@@ -59,7 +59,7 @@ cdef class Collector:
         self.side_numbers.clear()
 
     cdef extend(self, name, const void* rows, size_t size):
-        self.columns.setdefault(name, GrowingArray(np.uint8)).extend(np.frombuffer(copy_out(rows, size), np.uint8))
+        self.columns.setdefault(name, GrowingArray(np.uint8)).extend(array_from(rows, size, np.uint8))
 
     cdef const int32_t* add_side(self, const int32_t* cells) except NULL nogil:
         """Return the next group."""
@@ -77,7 +77,7 @@ cdef class Collector:
         self.sides.push_back(KnownSide(self.rule_count, group.rule_count, 0))
         self.side_count += 1
         while group.bodies < end:
-            group.bodies = read_body(group.bodies, NULL, &rule)
+            group.bodies = read_body(group.bodies, &rule)
             if rule.feature_count != 5:
                 with gil:
                     raise ValueError(f"the rules need the features {FEATURES}")

@@ -6,11 +6,11 @@ from libc.math cimport fabs
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
 
-from hiero.core.hashing cimport combine, hash_bytes
+from hiero.core.hashing cimport combine
 from hiero.core.hashmap cimport ABSENT, HashMap, map_free, map_get, map_slot
-from hiero.corpus.vocabulary cimport Vocabulary
+from hiero.corpus.vocabulary cimport Vocabulary, spelling_hash
 from hiero.grammar.records cimport (
-    MAX_RULE_FEATURES, Group, RuleStream, append_body, count_bodies, open_group, read_body, read_group,
+    Group, RuleStream, append_body, count_bodies, open_group, read_body, read_group,
 )
 from hiero.grammar.source cimport Rule, gap_symbol
 
@@ -26,7 +26,6 @@ cdef class Cursor:
 
     cdef object symbols, streams
     cdef vector[uint64_t] source_words, target_words, labels  # hashes
-    cdef vector[int32_t] dense_ids
     cdef RuleStream stream
     cdef const int32_t* group_end
     cdef const int32_t* body
@@ -34,7 +33,7 @@ cdef class Cursor:
     cdef Rule rule
 
     def __cinit__(self, streams, symbols):
-        self.streams, self.symbols, self.dense_ids = iter(streams), symbols, range(MAX_RULE_FEATURES)
+        self.streams, self.symbols = iter(streams), symbols
         self.stream = RuleStream()
 
     cdef int advance(self) except -1:
@@ -52,7 +51,7 @@ cdef class Cursor:
             add_hashes(&self.target_words, self.symbols.target_words)
             add_hashes(&self.labels, self.symbols.labels)
         self.body = self.group.bodies
-        self.group.bodies = read_body(self.body, self.dense_ids.data(), &self.rule)
+        self.group.bodies = read_body(self.body, &self.rule)
         return True
 
     cdef int64_t key(self) except -1:
@@ -75,7 +74,7 @@ cdef class Cursor:
 cdef int add_hashes(vector[uint64_t]* hashes, Vocabulary words) except -1:
     cdef int32_t word
     for word in range(hashes.size(), words.size()):
-        hashes.push_back(hash_bytes(words.spelling(word), words.spelling_length(word)))
+        hashes.push_back(spelling_hash(words, word))
     return 0
 
 
@@ -120,7 +119,7 @@ cdef class Comparison:
                 self.added += 1
                 self.added_rules += [rules.view()] if self.added <= limit else []
                 continue
-            read_body(<const int32_t*>map_get(&self.bodies, key), rules.dense_ids.data(), &old)
+            read_body(<const int32_t*>map_get(&self.bodies, key), &old)
             map_slot(&self.bodies, key)[0] = PAIRED
             if not self.differ(&old, &rules.rule):
                 self.same += 1

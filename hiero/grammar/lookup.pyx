@@ -4,9 +4,9 @@ cimport cython
 from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint64_t
 from libcpp.vector cimport vector
 
-from hiero.core.hashing cimport combine, hash_bytes
+from hiero.core.hashing cimport combine
 from hiero.core.hashmap cimport ABSENT, HashMap, map_clear, map_free, map_slot
-from hiero.corpus.vocabulary cimport NO_WORD, Vocabulary
+from hiero.corpus.vocabulary cimport NO_WORD, Vocabulary, spelling_hash
 from hiero.grammar.lattice cimport Lattice
 from hiero.grammar.records cimport (
     GROUP_HEADER, Group, RuleStream, append_body, count_bodies, open_group, read_body, read_group,
@@ -90,7 +90,7 @@ cdef class RuleWalk:
         self.may_be_first.clear()
         for word in self.words:
             number = self.source_words.lookup(spelt.spelling(word), spelt.spelling_length(word))
-            self.hashes.push_back(hash_bytes(spelt.spelling(word), spelt.spelling_length(word)))
+            self.hashes.push_back(spelling_hash(spelt, word))
             self.may_be_first.push_back(self.lowest_first <= number < self.first_end)
         self.path.clear()
         map_clear(&self.reached)
@@ -185,7 +185,6 @@ def spell_rules(RuleStream rules not None, symbols):
     cdef Rule rule
     cdef int i
     names, views = list(symbols.features), []
-    cdef vector[int32_t] dense_ids = range(1 << 15)
     while cell < rules.cells.data() + rules.cells.size():
         cell = read_group(cell, &group)
         source, gaps = [], []
@@ -194,7 +193,7 @@ def spell_rules(RuleStream rules not None, symbols):
                 gaps.append(Gap(symbols.labels[gap_symbol(group.source[i])], len(gaps) + 1))
             source.append(gaps[len(gaps) - 1] if group.source[i] < 0 else symbols.source_words[group.source[i]])
         while group.bodies < cell:
-            group.bodies = read_body(group.bodies, dense_ids.data(), &rule)
+            group.bodies = read_body(group.bodies, &rule)
             target = [
                 gaps[gap_symbol(word)] if word < 0 else symbols.target_words[word] for word in rule.target[:rule.length]
             ]

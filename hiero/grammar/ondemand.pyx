@@ -20,7 +20,7 @@ from hiero.grammar.extractor cimport Instance, Side, extract_source_side, gap_st
 from hiero.grammar.lattice cimport Lattice
 from hiero.grammar.patterns cimport NO_CHUNK, Pattern, PatternFinder
 from hiero.grammar.records cimport put_cells, read_body
-from hiero.grammar.scorer cimport FEATURE_COUNT, RuleScorer, Sample
+from hiero.grammar.scorer cimport RuleScorer, Sample
 from hiero.grammar.source cimport FAILED, NO_NODE, Matcher, Node, Rule, RuleSource
 from hiero.grammar.suffixes cimport Phrase, SuffixArray
 
@@ -95,7 +95,6 @@ cdef class OnDemandRules(RuleSource):
     cdef size_t sample_size, gapped_sample_size, scan_limit, cache_bytes
     cdef Generation young, old
     cdef int32_t longest_rare
-    cdef int32_t[FEATURE_COUNT] dense_ids
 
     def __cinit__(
         self, index, features, sample_size, gapped_sample_size, scan_limit, max_rules, cache_bytes, **side_tables
@@ -109,7 +108,6 @@ cdef class OnDemandRules(RuleSource):
         self.sample_size, self.gapped_sample_size, self.scan_limit = sample_size, gapped_sample_size, scan_limit
         self.cache_bytes, self.young, self.old = cache_bytes, Generation(), Generation()
         self.side_tables = side_tables
-        self.dense_ids = list(range(FEATURE_COUNT))
 
     @property
     def cached_bytes(self):
@@ -201,7 +199,7 @@ cdef class OnDemandMatcher(Matcher):
             return 0
         cdef const int32_t* body = bodies_of(entry) + entry.starts[node & 3]
         while body < bodies_of(entry) + entry.starts[(node & 3) + 1]:
-            body = read_body(body, self.source.dense_ids, &rule)
+            body = read_body(body, &rule)
             found.push_back(rule)
         return 0
 

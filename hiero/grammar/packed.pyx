@@ -13,7 +13,7 @@ from libc.string cimport memset
 from libcpp.algorithm cimport lower_bound, sort
 from libcpp.vector cimport vector
 
-from hiero.core.buffers cimport copy_out
+from hiero.core.buffers cimport array_from
 from hiero.corpus.vocabulary cimport NO_WORD, Vocabulary
 from hiero.grammar.lattice cimport Lattice
 from hiero.grammar.records cimport (
@@ -99,7 +99,7 @@ cdef class Packer:
                 self.close_below(0)
                 root = self.write_node(0)
                 append_place(&self.cells, root)
-        result = np.frombuffer(copy_out(self.cells.data(), 4 * self.cells.size()), np.int32)
+        result = array_from(self.cells.data(), 4 * self.cells.size(), np.int32)
         self.written += self.cells.size()
         self.cells.clear()
         return result
@@ -158,7 +158,7 @@ cdef class PackedGrammar(RuleSource):
     cdef const int32_t* start
     cdef const int32_t* end
     cdef int64_t root
-    cdef vector[int32_t] dense_ids
+    cdef size_t feature_count
 
     def __cinit__(self, cells not None, symbols, int64_t rule_count, stored=None):
         self.view = self.cells = cells
@@ -166,7 +166,7 @@ cdef class PackedGrammar(RuleSource):
         self.source_words = <Vocabulary?>symbols.source_words
         self.target_words, self.labels = <Vocabulary?>symbols.target_words, <Vocabulary?>symbols.labels
         self.feature_names = list(symbols.features)
-        self.dense_ids = range(len(self.feature_names))
+        self.feature_count = len(self.feature_names)
         if self.view.shape[0] < NODE_HEADER + 2:
             self.damaged()
         self.start = &self.view[0]
@@ -210,8 +210,8 @@ cdef class PackedGrammar(RuleSource):
         cdef int32_t i, gap, missing = gaps
         if self.end - body < BODY_HEADER or <size_t>(self.end - body) < body_size(body):
             self.damaged()
-        body = read_body(body, self.dense_ids.data(), rule)
-        if not 0 <= rule.label < self.labels.size() or <size_t>rule.feature_count > self.dense_ids.size():
+        body = read_body(body, rule)
+        if not 0 <= rule.label < self.labels.size() or <size_t>rule.feature_count > self.feature_count:
             self.damaged()
         memset(used, 0, gaps)
         for i in range(rule.length):
@@ -224,7 +224,7 @@ cdef class PackedGrammar(RuleSource):
                 used[gap] = True
                 missing -= 1
         for i in range(rule.feature_count):
-            if <size_t>rule.features[i] >= self.dense_ids.size() or not isfinite(rule.values[i]):
+            if <size_t>rule.features[i] >= self.feature_count or not isfinite(rule.values[i]):
                 self.damaged()
         for i in range(rule.link_count):
             if rule.links[2 * i] >= symbols or rule.links[2 * i + 1] >= rule.length:

@@ -11,7 +11,7 @@ from libc.string cimport memcpy
 from libcpp.algorithm cimport sort
 from libcpp.vector cimport vector
 
-from hiero.core.buffers cimport copy_out
+from hiero.core.buffers cimport array_from
 from hiero.core.hashing cimport combine, lowest_bit, mix, prefetch
 from hiero.core.hashmap cimport ABSENT, HashMap, map_free, map_get, map_slot
 from hiero.grammar.aligned cimport MAX_GAPS, MAX_SPAN, AlignedCorpus
@@ -119,7 +119,7 @@ cdef class Passes:
                 if mix(records[i].key + records[i].rule.source.start) < <uint64_t>-1 // rarity:
                     if self.wanted is None or self.wanted.has_chunks(records[i].rule.source):
                         keys.push_back(self.source_key(&records[i].rule, 0))
-        return np.frombuffer(copy_out(keys.data(), 8 * keys.size()), np.uint64)
+        return array_from(keys.data(), 8 * keys.size(), np.uint64)
 
     def count_targets(self, uint8_t[::1] data, const uint64_t[::1] bounds):
         """Give new keys to a bucket's records, and move those that are wanted to its start. Return their bytes.

@@ -8,7 +8,7 @@ from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
 from hiero.grammar.records cimport (
-    MAX_RULE_FEATURES, Group, RuleStream, append_cells, body_size, count_bodies, open_group, read_body, read_group,
+    Group, RuleStream, append_cells, body_size, count_bodies, open_group, read_body, read_group,
 )
 from hiero.grammar.source cimport Rule
 
@@ -25,14 +25,13 @@ cdef class Pruner:
     """
 
     cdef vector[double] weights, floors
-    cdef vector[int32_t] dense_ids
     cdef size_t top, positive_floors
     cdef double margin
 
     def __cinit__(self, weights, floors, top=None, margin=None):
         if len(weights) != len(floors):
             raise ValueError("there must be a weight and a floor for each feature")
-        self.weights, self.floors, self.dense_ids = weights, floors, range(MAX_RULE_FEATURES)
+        self.weights, self.floors = weights, floors
         self.positive_floors = sum([floor > 0 for floor in floors])
         self.top, self.margin = min(top or 1 << 30, 1 << 30), INFINITY if margin is None else margin
 
@@ -76,7 +75,7 @@ cdef class Pruner:
         cdef bint passes
         ranked.clear()
         while body < end:
-            start, body = body, read_body(body, self.dense_ids.data(), &rule)
+            start, body = body, read_body(body, &rule)
             score, positive, passes = 0, 0, True
             for i in range(rule.feature_count):
                 floor = self.floors.at(rule.features[i])

@@ -34,6 +34,9 @@ cdef struct Group:
     const int32_t* bodies
 
 
+cdef const int32_t* DENSE_IDS  # 0, 1, 2..., for every body that leaves its feature ids out
+
+
 cdef class RuleStream:
     cdef vector[int32_t] cells
 
@@ -44,15 +47,15 @@ cdef inline size_t body_size(const int32_t* body) noexcept nogil:
     return BODY_HEADER + (body[0] & 255) + (counts >> 17) * (2 - (counts >> 16 & 1)) + ((counts & 0xFFFF) + 1) // 2
 
 
-cdef inline const int32_t* read_body(const int32_t* body, const int32_t* dense_ids, Rule* rule) noexcept nogil:
-    """Point `rule` into a body, and return the next one. `dense_ids` holds 0, 1, 2..."""
+cdef inline const int32_t* read_body(const int32_t* body, Rule* rule) noexcept nogil:
+    """Point `rule` into a body, and return the next one."""
     cdef uint32_t counts = body[1]
     rule.label, rule.length = body[0] >> 8, body[0] & 255
     rule.feature_count, rule.link_count = counts >> 17, counts & 0xFFFF
     rule.target = body + BODY_HEADER
     body = rule.target + rule.length
     if counts >> 16 & 1:
-        rule.features = dense_ids
+        rule.features = DENSE_IDS
     else:
         rule.features = body
         body += rule.feature_count

@@ -2,6 +2,9 @@
 
 from hiero.core.buffers cimport copy_out
 
+cdef vector[int32_t] counting = range(MAX_RULE_FEATURES + 1)
+DENSE_IDS = counting.data()
+
 
 cdef class RuleStream:
     """Only native code fills one, here or in a cluster's worker, so its readers trust its layout."""

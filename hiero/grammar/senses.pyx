@@ -11,7 +11,7 @@ from libcpp.algorithm cimport lower_bound, nth_element, sort
 from libcpp.vector cimport vector
 
 from align.consistency cimport Reach
-from hiero.core.buffers cimport copy_out
+from hiero.core.buffers cimport array_from
 from hiero.core.hashing cimport lowest_bit
 from hiero.core.hashmap cimport ABSENT, map_clear, map_free, map_slot
 from hiero.grammar.aligned cimport MAX_SPAN, AlignedCorpus, low_bits
@@ -244,7 +244,7 @@ cdef class SenseComparer:
                     bags.insert(bags.end(), self.bag.begin(), self.bag.end())
                 first = last
         return (
-            np.frombuffer(copy_out(keys.data(), 8 * keys.size()), np.uint64),
-            np.frombuffer(copy_out(sizes.data(), 8 * sizes.size()), np.int64),
-            np.frombuffer(copy_out(bags.data(), sizeof(Weighted) * bags.size()), WEIGHTED),
+            array_from(keys.data(), 8 * keys.size(), np.uint64),
+            array_from(sizes.data(), 8 * sizes.size(), np.int64),
+            array_from(bags.data(), sizeof(Weighted) * bags.size(), WEIGHTED),
         )

@@ -5,7 +5,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t
 from libcpp.vector cimport vector
 
-from hiero.grammar.records cimport MAX_RULE_FEATURES, Group, RuleStream, read_body, read_group
+from hiero.grammar.records cimport Group, RuleStream, read_body, read_group
 from hiero.grammar.source cimport MAX_RULE_SYMBOLS, Rule
 
 
@@ -24,11 +24,10 @@ cdef class Survey:
     cdef vector[int64_t] gap_counts, source_lengths, target_lengths, label_counts
     cdef vector[char] source_used, target_used
     cdef vector[Values] values
-    cdef vector[int32_t] dense_ids
     cdef object symbols
 
     def __cinit__(self, streams, symbols):
-        self.symbols, self.dense_ids = symbols, range(MAX_RULE_FEATURES)
+        self.symbols = symbols
         self.gap_counts = self.source_lengths = self.target_lengths = [0] * (MAX_RULE_SYMBOLS + 1)
         self.label_counts.resize(len(symbols.labels))
         self.values.assign(<size_t>len(symbols.features), Values(0, INFINITY, -INFINITY, 0))
@@ -53,7 +52,7 @@ cdef class Survey:
         self.gap_counts[gaps] += group.rule_count
         self.source_lengths[group.length] += group.rule_count
         while group.bodies < end:
-            group.bodies = read_body(group.bodies, self.dense_ids.data(), &rule)
+            group.bodies = read_body(group.bodies, &rule)
             self.count_rule(&rule)
         return 0
 

@@ -84,7 +84,7 @@ cdef class GrammarWriter:
     cdef Notation notation
     cdef Layout layout
     cdef vector[string] source_words, target_words, labels, features
-    cdef vector[int32_t] places, dense_ids  # of each feature
+    cdef vector[int32_t] places  # of each feature
     cdef size_t unnamed_count, count_count
 
     def __cinit__(self, symbols, dialect, unnamed=(), counts=(), bint keep_entities=False, layout="rules"):
@@ -111,7 +111,6 @@ cdef class GrammarWriter:
                 raise HieroError(f"cdec's format cannot hold the feature {name!r}. Rename it, or use another dialect.")
             self.features.push_back(f" {name}{' ' if self.notation == MOSES else '='}".encode())
             self.places.push_back(places.get(name, NAMED if self.layout == RULES else LEFT_OUT))
-        self.dense_ids = range(1 << 15)
 
     def format(self, RuleStream rules not None):
         """One line for each rule."""
@@ -130,7 +129,7 @@ cdef class GrammarWriter:
                 cell = read_group(cell, &group)
                 self.spell_source(&group, &source, gaps)
                 while group.bodies < cell:
-                    group.bodies = read_body(group.bodies, self.dense_ids.data(), &rule)
+                    group.bodies = read_body(group.bodies, &rule)
                     room = 2 * source.size() + self.room_for(&rule)
                     if used + room > text.size():
                         text.resize(used + room + (1 << 16))

@@ -8,7 +8,7 @@ from hiero.core.hashing cimport combine
 from hiero.core.hashmap cimport ABSENT, HashMap, map_free, map_get, map_slot
 from hiero.grammar.orientation cimport ORIENTATION_VALUES
 from hiero.grammar.records cimport (
-    MAX_RULE_FEATURES, Group, RuleStream, append_body, count_bodies, open_group, read_body, read_group,
+    DENSE_IDS, MAX_RULE_FEATURES, Group, RuleStream, append_body, count_bodies, open_group, read_body, read_group,
 )
 from hiero.grammar.source cimport Rule
 
@@ -27,7 +27,6 @@ cdef class OrientationJoiner:
 
     cdef HashMap places  # in `known`
     cdef vector[float] known
-    cdef vector[int32_t] dense_ids
     cdef int32_t first_feature
 
     def __cinit__(self, reordering, vector[int32_t] source_ids, vector[int32_t] target_ids, int32_t feature_count):
@@ -40,14 +39,14 @@ cdef class OrientationJoiner:
         symbols = reordering.symbols
         if (source_ids.size(), target_ids.size()) != (len(symbols.source_words), len(symbols.target_words)):
             raise ValueError("each word needs an id")
-        self.dense_ids, self.first_feature = range(MAX_RULE_FEATURES + 1), feature_count
+        self.first_feature = feature_count
         for rules in reordering.streams():
             cell = rules.cells.data()
             while cell < rules.cells.data() + rules.cells.size():
                 cell = read_group(cell, &group)
                 key = hash_side(0, group.source, group.length, source_ids.data())
                 while group.bodies < cell:
-                    group.bodies = read_body(group.bodies, self.dense_ids.data(), &rule)
+                    group.bodies = read_body(group.bodies, &rule)
                     if rule.feature_count == ORIENTATION_VALUES:
                         map_slot(&self.places, hash_side(key, rule.target, rule.length, target_ids.data()))[0] = (
                             self.known.size()
@@ -76,7 +75,7 @@ cdef class OrientationJoiner:
                 key = hash_side(0, group.source, group.length, NULL)
                 opened = open_group(&result.cells, group.source, group.length)
                 while group.bodies < cell:
-                    group.bodies = read_body(group.bodies, self.dense_ids.data(), &rule)
+                    group.bodies = read_body(group.bodies, &rule)
                     place = map_get(&self.places, hash_side(key, rule.target, rule.length, NULL))
                     features.assign(rule.features, rule.features + rule.feature_count)
                     values.assign(rule.values, rule.values + rule.feature_count)
@@ -84,7 +83,7 @@ cdef class OrientationJoiner:
                         for i in range(ORIENTATION_VALUES):
                             features.push_back(self.first_feature + i)
                             values.push_back(self.known[place + i])
-                    if rule.features == self.dense_ids.data() and rule.feature_count == self.first_feature:
+                    if rule.features == DENSE_IDS and rule.feature_count == self.first_feature:
                         rule.features = NULL
                     else:
                         rule.features = features.data()
