@@ -37,7 +37,7 @@ def trained(copies: int, data: Path, arguments: argparse.Namespace) -> Path:
 def figures(model: Path, data: Path) -> dict[str, float]:
     stages = [found for line in read_lines(model / "report.txt") if (found := STAGE.fullmatch(line))]
     output, parts = model.with_suffix(".out"), hiero.Translator(model).parts
-    translating = measure([*HIERO, "translate", model, "--threads", 1], data / "test.ja", output)
+    first, again = (measure([*HIERO, "translate", model, "--threads", 1], data / "test.ja", output) for _ in range(2))
     lines, references = list(read_lines(output)), list(read_lines(data / "test.en"))
     return {
         "pairs": len(parts.index),
@@ -47,7 +47,8 @@ def figures(model: Path, data: Path) -> dict[str, float]:
         "model, MB": sum(path.stat().st_size for path in model.rglob("*")) >> 20,
         **{f"{stage[1]}, CPU s": float(stage[2]) for stage in stages},
         **{f"{stage[1]}, MB": int(stage[3].replace(",", "")) for stage in stages},
-        "translating, CPU s": translating.cpu_seconds,
+        "translating, CPU s": first.cpu_seconds,
+        "translating again, with the model in memory, CPU s": again.cpu_seconds,
         "BLEU": bleu(lines, references).value,
     }
 
