@@ -1,5 +1,6 @@
 """The workbench in a real browser. These tests skip where Chromium is not installed."""
 
+import os
 import shutil
 import threading
 from functools import partial
@@ -23,7 +24,8 @@ expect.set_options(timeout=60_000)
 def browser():
     with sync_playwright() as playwright:
         no_network = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[no_network, "--disable-quic"])
+        unsanitised = {**os.environ, "LD_PRELOAD": ""}  # Chromium hangs under the runtimes of .ci/sanitise
+        yield playwright.chromium.launch(executable_path=CHROMIUM, args=[no_network, "--disable-quic"], env=unsanitised)
 
 
 @pytest.fixture
